@@ -1,0 +1,165 @@
+// The small language in which compound scalar operations are written once for every renderer.
+
+import type { DType, Element } from "../dtype.ts";
+
+/** What every renderer prints directly. Each one rounds or wraps to its dtype. */
+export type Primitive =
+  | "add"
+  | "subtract"
+  | "multiply"
+  | "divide" // integers: truncates, and the divisor is never 0 or -1
+  | "negative"
+  | "abs"
+  | "sqrt"
+  | "floor"
+  | "ceil"
+  | "trunc"
+  | "round"
+  | "minimum"
+  | "maximum"
+  | "atLeast" // a < b ? b : a
+  | "atMost" // b < a ? b : a
+  | "copysign" // the sign of a NaN is unspecified
+  | "equal"
+  | "notEqual"
+  | "less"
+  | "lessEqual"
+  | "and"
+  | "or"
+  | "xor"
+  | "not"
+  | "shiftLeft" // the count is below the width
+  | "shiftRight"
+  | "select"
+  | "pow2"
+  | "exponent"
+  | "mantissa";
+
+/** JS functions of `float64` values that a kernel may call, one lane at a time. */
+export type HostFunction = "sin" | "cos" | "tan" | "fmod" | "checkIndex";
+
+/** A renderer's handle on a value. */
+export interface Value {
+  readonly dtype: DType;
+}
+
+/** What a renderer provides. Every call emits code at once. */
+export interface Emitter<V extends Value = Value> {
+  literal(value: Element, dtype: DType): V;
+  primitive(op: Primitive, args: V[]): V;
+  /** Floats saturate on their way to an integer, and NaN gives 0. */
+  cast(value: V, dtype: DType): V;
+  host(name: HostFunction, args: V[]): V;
+  /** `condition ? slow() : usual`, where the code of `slow` is skipped unless some lane needs it. */
+  rare(condition: V, slow: () => V, usual: V): V;
+}
+
+/** A number stands for a literal in the dtype of the term that it meets. */
+export type Operand = Term | number;
+
+/** A value in a kernel, with arithmetic as methods. */
+export class Term {
+  constructor(readonly emitter: Emitter, readonly value: Value) {}
+
+  get dtype(): DType {
+    return this.value.dtype;
+  }
+
+  /** `operand` as a term of this dtype. */
+  like(operand: Operand): Term {
+    return typeof operand === "number" ? new Term(this.emitter, this.emitter.literal(operand, this.dtype)) : operand;
+  }
+
+  /** Applies a primitive to this term and the others. */
+  op(name: Primitive, ...others: Operand[]): Term {
+    const args = [this.value, ...others.map((other) => this.like(other).value)];
+    return new Term(this.emitter, this.emitter.primitive(name, args));
+  }
+
+  add(b: Operand): Term {
+    return this.op("add", b);
+  }
+  sub(b: Operand): Term {
+    return this.op("subtract", b);
+  }
+  mul(b: Operand): Term {
+    return this.op("multiply", b);
+  }
+  div(b: Operand): Term {
+    return this.op("divide", b);
+  }
+  neg(): Term {
+    return this.op("negative");
+  }
+  abs(): Term {
+    return this.op("abs");
+  }
+  sqrt(): Term {
+    return this.op("sqrt");
+  }
+  eq(b: Operand): Term {
+    return this.op("equal", b);
+  }
+  ne(b: Operand): Term {
+    return this.op("notEqual", b);
+  }
+  lt(b: Operand): Term {
+    return this.op("less", b);
+  }
+  le(b: Operand): Term {
+    return this.op("lessEqual", b);
+  }
+  gt(b: Operand): Term {
+    return this.like(b).lt(this);
+  }
+  ge(b: Operand): Term {
+    return this.like(b).le(this);
+  }
+  and(b: Operand): Term {
+    return this.op("and", b);
+  }
+  or(b: Operand): Term {
+    return this.op("or", b);
+  }
+  xor(b: Operand): Term {
+    return this.op("xor", b);
+  }
+  not(): Term {
+    return this.op("not");
+  }
+
+  /** Two to the power of this whole float, which lies in the range of normal exponents (or anything, if unused). */
+  pow2(): Term {
+    return this.op("pow2");
+  }
+
+  /** ⌊log₂ x⌋, as a float, of a positive normal x. Other inputs give some finite value. */
+  exponent(): Term {
+    return this.op("exponent");
+  }
+
+  /** x / 2^exponent(x), in [1, 2), of a positive normal x. Other inputs give some value in that range. */
+  mantissa(): Term {
+    return this.op("mantissa");
+  }
+
+  to(dtype: DType): Term {
+    return dtype === this.dtype ? this : new Term(this.emitter, this.emitter.cast(this.value, dtype));
+  }
+
+  /** This value, or `other` in the lanes where `condition` holds. */
+  unless(condition: Term, other: Operand): Term {
+    return condition.op("select", this.like(other), this);
+  }
+
+  /** Like `unless`, but `other` is computed only if some lane needs it. Terms made in it must not escape it. */
+  unlessRarely(condition: Term, other: () => Term): Term {
+    return new Term(this.emitter, this.emitter.rare(condition.value, () => other().value, this.value));
+  }
+
+  /** Calls a JS function on this term and the others, in `float64`. */
+  host(name: HostFunction, ...others: Term[]): Term {
+    const args = [this, ...others].map((term) => term.to("float64").value);
+    return new Term(this.emitter, this.emitter.host(name, args)).to(this.dtype);
+  }
+}
