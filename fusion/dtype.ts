@@ -60,3 +60,7 @@ export function toElement(value: Element, dtype: DType): Element {
 export function copyInto(target: TypedArray, source: TypedArray, offset = 0): void {
   (target as Uint8Array).set(source as Uint8Array, offset);
 }
+
+export function viewOf(buffer: ArrayBufferLike, dtype: DType, byteOffset: number, length: number): TypedArray {
+  return new DTYPES[dtype].storage(buffer, byteOffset, length);
+}

@@ -32,11 +32,10 @@ export type Primitive =
   | "shiftRight"
   | "select"
   | "pow2"
-  | "exponent"
-  | "mantissa";
+  | "exponent";
 
 /** JS functions of `float64` values that a kernel may call, one lane at a time. */
-export type HostFunction = "sin" | "cos" | "tan" | "fmod" | "checkIndex";
+export type HostFunction = "sin" | "cos" | "tan" | "fmod" | "badIndex";
 
 /** A renderer's handle on a value. */
 export interface Value {
@@ -136,11 +135,6 @@ export class Term {
   /** ⌊log₂ x⌋, as a float, of a positive normal x. Other inputs give some finite value. */
   exponent(): Term {
     return this.op("exponent");
-  }
-
-  /** x / 2^exponent(x), in [1, 2), of a positive normal x. Other inputs give some value in that range. */
-  mantissa(): Term {
-    return this.op("mantissa");
   }
 
   to(dtype: DType): Term {

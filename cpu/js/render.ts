@@ -1,0 +1,161 @@
+// Prints a kernel's code as JavaScript loops.
+
+import type { Argument } from "../../fusion/backend.ts";
+import type { Element, TypedArray } from "../../fusion/dtype.ts";
+import { isSearch } from "../../fusion/ops.ts";
+import { HOST } from "../host.ts";
+import {
+  type Affine,
+  type Code,
+  type Instruction,
+  type LoopCode,
+  parseLiteral,
+  type Place,
+  type Size,
+  type Sum,
+} from "../loops/code.ts";
+import { applyOp, mergeSums, startSum } from "../values.ts";
+import { HELPERS, JsEmitter, type Variable } from "./emitter.ts";
+
+/** Runs units `first` to `end`. A parameter is a number, or the position of an array or of an argument. */
+export type JsPhase = (
+  first: number,
+  end: number,
+  params: readonly Element[],
+  arrays: readonly TypedArray[],
+  args: readonly Argument[],
+) => void;
+
+class Printer {
+  readonly #emitter = new JsEmitter();
+  readonly #values = new Map<number, Variable>();
+  readonly #sums = new Map<number, { sum: Sum; state: Variable[]; counter: Variable }>();
+  /** The parameters in use, by name. */
+  readonly #header = new Map<string, string>();
+
+  constructor(readonly code: readonly Instruction[]) {}
+
+  print(): string {
+    for (const instruction of this.code) this.#instruction(instruction);
+    const header = [...this.#header].map(([name, text]) => `  const ${name} = ${text};`);
+    return ["(first, end, params, arrays, args) => {", ...header, ...this.#emitter.lines, "}"].join("\n");
+  }
+
+  #param(name: string, text: string): string {
+    this.#header.set(name, text);
+    return name;
+  }
+
+  #size(size: Size): string {
+    return typeof size === "number" ? `${size}` : this.#param(`n${size.param}`, `params[${size.param}] | 0`);
+  }
+
+  #affine({ terms, offset }: Affine): string {
+    const parts = terms.map(([id, scale]) => scale === 1 ? `i${id}` : `Math.imul(i${id}, ${this.#size(scale)})`);
+    if (offset !== 0 || parts.length === 0) parts.push(this.#size(offset));
+    return parts.length === 1 ? parts[0] : `(${parts.join(" + ")} | 0)`;
+  }
+
+  #element({ param, at }: Place): string {
+    return `${this.#param(`a${param}`, `arrays[params[${param}]]`)}[${this.#affine(at)}]`;
+  }
+
+  #read(element: string, dtype: Variable["dtype"]): Variable {
+    return this.#emitter.define(dtype === "bool" ? `${element} !== 0` : element, dtype);
+  }
+
+  #instruction(code: Instruction): void {
+    const emitter = this.#emitter, valueOf = (id: number) => this.#values.get(id)!;
+    const index = (id: number, text: string) => emitter.line(`const i${id} = ${text};`);
+    switch (code.kind) {
+      case "loop":
+        return this.#loop(code);
+      case "accumulate":
+        return this.#accumulate(code.id, code.args.map(valueOf));
+      case "store": {
+        const element = this.#element(code.place), { dtype, combine } = code;
+        let value = valueOf(code.value);
+        if (combine) value = applyOp(emitter, combine, [this.#read(element, dtype), value], dtype);
+        return emitter.line(`${element} = ${dtype === "bool" ? "+" : ""}${value.name};`);
+      }
+      case "lookup":
+        return index(code.id, valueOf(code.value).name);
+      case "div":
+      case "mod":
+        return index(code.id, `${this.#affine(code.of)} ${code.kind === "div" ? "/" : "%"} ${this.#size(code.by)} | 0`);
+      case "min":
+        return index(code.id, `Math.min(${this.#affine(code.of)}, ${this.#size(code.by)})`);
+      case "guard":
+        return index(code.id, `Math.max(0, Math.min(${this.#affine(code.of)}, ${this.#size(code.by)}))`);
+      case "literal":
+        return void this.#values.set(code.id, emitter.literal(parseLiteral(code.text, code.dtype), code.dtype));
+      case "scalar": {
+        const source = code.isArgument ? `args[params[${code.param}]]` : `params[${code.param}]`;
+        return void this.#values.set(code.id, this.#read(code.dtype === "int64" ? source : `+${source}`, code.dtype));
+      }
+      case "position":
+        return void this.#values.set(code.id, emitter.define(this.#affine(code.at), "int32"));
+      case "load":
+        return void this.#values.set(code.id, this.#read(this.#element(code.place), code.dtype));
+      case "apply":
+        return void this.#values.set(code.id, applyOp(emitter, code.op, code.args.map(valueOf), code.dtype));
+      case "call": {
+        const callee = this.#param(`f${code.param}`, `args[params[${code.param}]]`);
+        const text = `Number(${callee}(${code.args.map((id) => valueOf(id).name).join(", ")}))`;
+        return void this.#values.set(code.id, emitter.define(text, "float64"));
+      }
+    }
+  }
+
+  #loop({ id, count, lanes, sums, body }: LoopCode): void {
+    const emitter = this.#emitter;
+    for (const given of sums) {
+      // Rounding after every term would make each step wait for two conversions.
+      const sum = given.op === "add" && given.dtype === "float32" && !given.exact
+        ? { ...given, dtype: "float64" as const }
+        : given;
+      const state = startSum(emitter, sum).map(({ name, dtype }) => emitter.define(name, dtype, "let"));
+      this.#sums.set(sum.id, { sum, state, counter: { name: `i${id}`, dtype: "int32" } });
+      this.#values.set(sum.id, state[state.length - 1]);
+    }
+    const bounds = count ? `0, end = ${this.#affine(count)}` : "first", note = lanes > 1 ? ` /* ${lanes} lanes */` : "";
+    emitter.block(
+      `for (let i${id} = ${bounds}; i${id} < end; i${id}++)${note}`,
+      () => body.forEach((code) => this.#instruction(code)),
+    );
+    for (const { id, op, dtype } of sums) {
+      if (!isSearch(op)) this.#values.set(id, emitter.cast(this.#values.get(id)!, dtype));
+    }
+  }
+
+  #accumulate(id: number, args: Variable[]): void {
+    const emitter = this.#emitter, { sum, state, counter } = this.#sums.get(id)!;
+    const factors = args.map(({ name }) => ({ name, dtype: sum.dtype }));
+    const term = factors.length === 1 ? factors[0] : applyOp(emitter, "multiply", factors, sum.dtype);
+    mergeSums(emitter, sum, state, [term, counter], true).forEach(({ name }, i) =>
+      emitter.line(`${state[i].name} = ${name};`)
+    );
+  }
+}
+
+/** One function for each phase, separated by commas. */
+export function printJs(code: Code): string {
+  return code.map((phase) => new Printer(phase).print()).join(",\n");
+}
+
+/** The text is made of our own names and numbers only. */
+export function compileJs(code: Code): JsPhase[] {
+  const names = ["host", ...Object.keys(HELPERS)];
+  return new Function(...names, `"use strict"; return [${printJs(code)}];`)(HOST, ...Object.values(HELPERS));
+}
+
+let allowed: boolean | undefined;
+
+/** False under a content security policy or `--disallow-code-generation-from-strings`. */
+export function canCompileJs(): boolean {
+  try {
+    return allowed ??= new Function("return true")();
+  } catch {
+    return allowed = false;
+  }
+}

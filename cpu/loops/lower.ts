@@ -1,0 +1,56 @@
+// From a kernel to the code that a renderer prints.
+
+import { positionIn, tripsOf } from "../../fusion/ir/affine.ts";
+import { type Expr, expressionsIn, load, newSlot } from "../../fusion/ir/expr.ts";
+import { Rewriter } from "../../fusion/ir/rewrite.ts";
+import type { Kernel, Nest } from "../../fusion/plan/plan.ts";
+import { partsOf, rewriteSinks } from "../../fusion/plan/steps.ts";
+import { type Code, Encoder, type Instruction, type Param } from "./code.ts";
+import { chooseLanes, type Repack } from "./lanes.ts";
+import { outline } from "./outline.ts";
+import { plainPhase } from "./plain.ts";
+import { productPhases } from "./product.ts";
+import { type Phase, rewriteBody, type Target } from "./program.ts";
+import { scatterPhases } from "./scatter.ts";
+import { staging } from "./stage.ts";
+import { blockedSums } from "./sums.ts";
+
+export interface Lowered {
+  readonly code: Code;
+  readonly params: readonly Param[];
+  readonly phases: readonly { readonly units: number; readonly work: number }[];
+}
+
+function phasesOf(kernel: Kernel, target: Target): Phase[] {
+  const phases: Phase[] = [], stager = staging(phases);
+  const staged = ({ loops, sinks }: Nest) => ({ loops, sinks: rewriteSinks(sinks, stager) });
+  const nest = staged(kernel), updates = kernel.updates && staged(kernel.updates);
+  if (updates) return [...phases, ...scatterPhases(nest, updates)];
+  const product = expressionsIn(partsOf(nest.sinks)).find((part) => part.strategy === "tiles");
+  return [...phases, ...product ? productPhases(nest, product, target) : [plainPhase(nest)]];
+}
+
+/** The phases that copy each load into the order of its lanes, and `phase` reading from the copies. */
+function withRepacking(phase: Phase, repacks: readonly Repack[]): Phase[] {
+  const copies = new Map<Expr, Expr>(), phases: Phase[] = [];
+  for (const { load: value, along } of repacks) {
+    if (copies.has(value)) continue;
+    const loops = [...value.loops.filter((loop) => loop !== along), along];
+    const slot = newSlot("shared", value.dtype, tripsOf(loops)), at = positionIn(loops);
+    phases.push(plainPhase({ loops, sinks: [{ slot, at, value }] }));
+    copies.set(value, load(slot, at));
+  }
+  return [...phases, { ...phase, body: rewriteBody(phase.body, new Rewriter([], (part) => copies.get(part) ?? part)) }];
+}
+
+export function lower(kernel: Kernel, target: Target): Lowered {
+  const encoder = new Encoder(), code: Instruction[][] = [], phases: { units: number; work: number }[] = [];
+  function emit(phase: Phase, mayRepack: boolean): void {
+    const items = outline(phase), repacks = chooseLanes(items, target.vectors);
+    if (mayRepack && repacks.length > 0) return withRepacking(phase, repacks).forEach((part) => emit(part, false));
+    code.push(encoder.phase(items, phase.literals));
+    phases.push({ units: phase.unit.extent, work: phase.work });
+  }
+  for (const phase of phasesOf(kernel, target)) emit({ ...phase, body: rewriteBody(phase.body, blockedSums()) }, true);
+  return { code, params: encoder.params, phases };
+}

@@ -1,0 +1,58 @@
+// A kernel as the CPU runs it: phases, one after the other, whose units of work threads may share.
+
+import type { Index, Loop } from "../../fusion/ir/affine.ts";
+import type { Rewriter } from "../../fusion/ir/rewrite.ts";
+import type { Fold } from "../../fusion/ops.ts";
+import type { Sink } from "../../fusion/plan/plan.ts";
+
+export interface Store extends Sink {
+  /** Folds the value into what is there. */
+  readonly combine?: Fold;
+}
+
+export interface For {
+  readonly loop: Loop;
+  readonly body: readonly Statement[];
+  /** `free`: the steps may run in vector lanes. A number: they do, and may run past the count. Otherwise: in order. */
+  readonly lanes?: "free" | number;
+}
+
+export type Statement = For | Store;
+
+export interface Phase {
+  readonly unit: Loop;
+  readonly body: readonly Statement[];
+  /** The cost of all units, in scalar operations. */
+  readonly work: number;
+  /** Indices whose numbers are the same for every size, and belong in the code. */
+  readonly literals?: ReadonlySet<Index>;
+}
+
+/** What the loop planner knows of the renderer. */
+export interface Target {
+  readonly vectors: boolean;
+  readonly fusedMultiplyAdd: boolean;
+  readonly threads: number;
+}
+
+/** `body` inside `loops`, whose steps are independent. */
+export function nested(loops: readonly Loop[], body: readonly Statement[]): readonly Statement[] {
+  return loops.reduceRight((inner, loop) => [{ loop, body: inner, lanes: "free" }], body);
+}
+
+/** `body` inside a loop whose steps run in order. */
+export function serial(loop: Loop, body: readonly Statement[]): For {
+  return { loop, body };
+}
+
+export function storesIn(body: readonly Statement[]): Store[] {
+  return body.flatMap((statement) => "loop" in statement ? storesIn(statement.body) : [statement]);
+}
+
+export function rewriteBody(body: readonly Statement[], rewriter: Rewriter): Statement[] {
+  return body.map((statement) =>
+    "loop" in statement
+      ? { ...statement, body: rewriteBody(statement.body, rewriter) }
+      : { ...statement, at: rewriter.index(statement.at), value: rewriter.expr(statement.value) }
+  );
+}

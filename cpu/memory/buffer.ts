@@ -1,0 +1,87 @@
+// Stored elements. They are in a typed array, in the heap, in both, or nowhere but in a recipe.
+
+import type { Buffer } from "../../fusion/backend.ts";
+import { copyInto, type DType, DTYPES, type Element, type TypedArray } from "../../fusion/dtype.ts";
+import type { Heap } from "./heap.ts";
+import type { Queue } from "./queue.ts";
+import type { Recipe } from "./recipe.ts";
+import { newArray } from "./system.ts";
+
+/** Smaller buffers are not worth a finalizer. */
+const WATCHED_BYTES = 2 ** 20;
+
+export class CpuBuffer implements Buffer {
+  readonly bytes: number;
+  /** Set for good once it has been in the heap. */
+  heap: Heap | undefined = undefined;
+  /** Its place in the heap, or -1. */
+  address = -1;
+  /** How to compute it again. While it has one, evicting it costs nothing. */
+  recipe: Recipe | undefined = undefined;
+  /** The runs in progress that use its address. */
+  pins = 0;
+  /** The replays in progress that need its elements, wherever they are. */
+  needs = 0;
+  holders = 0;
+  /** The bytes of the results that were computed from it. */
+  served = 0;
+  watchId = 0;
+
+  // Its place in the order of eviction.
+  queue: Queue | undefined = undefined;
+  older: CpuBuffer | undefined = undefined;
+  newer: CpuBuffer | undefined = undefined;
+  lastUsed = 0;
+
+  constructor(readonly dtype: DType, readonly length: number, public array: TypedArray | undefined) {
+    this.bytes = length * DTYPES[dtype].bytes;
+  }
+
+  get isMissing(): boolean {
+    return this.array === undefined && this.address < 0;
+  }
+
+  /** The elements themselves, which are valid only until the heap is next used. */
+  #elements(): TypedArray {
+    if (this.isMissing) this.heap!.revive(this);
+    return this.array ?? this.heap!.view(this.dtype, this.address, this.length);
+  }
+
+  read(): TypedArray {
+    const copy = newArray(this.dtype, this.length);
+    copyInto(copy, this.#elements());
+    return copy;
+  }
+
+  /** The elements, outside the heap. They must not be changed. */
+  outside(): TypedArray {
+    return this.array ?? this.read();
+  }
+
+  first(): Element {
+    return this.#elements()[0];
+  }
+
+  retain(): void {
+    this.holders++;
+  }
+
+  release(): void {
+    if (--this.holders > 0) return this.demote();
+    if (this.pins > 0) return;
+    this.heap?.remove(this);
+    this.array = this.recipe = undefined;
+  }
+
+  demote(): void {
+    this.queue?.demote(this);
+  }
+
+  watch(holder: object): void {
+    if (this.bytes >= WATCHED_BYTES && this.address >= 0) this.heap!.watch(this, holder);
+  }
+
+  unwatch(holder: object): void {
+    if (this.bytes >= WATCHED_BYTES) this.heap?.unwatch(holder);
+  }
+}

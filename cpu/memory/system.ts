@@ -1,0 +1,32 @@
+// Takes memory from the system, or says clearly that there is none.
+
+import { type DType, DTYPES, type TypedArray } from "../../fusion/dtype.ts";
+import { MemoryError } from "../../fusion/errors.ts";
+
+interface Runtime {
+  process?: { availableMemory?(): number };
+  Deno?: { permissions: { querySync(query: { name: "sys"; kind: "systemMemoryInfo" }): { state: string } } };
+}
+
+const WORTH_ASKING = 2 ** 27;
+
+/** Systems promise memory that they lack, and kill the process when it is touched. So ask before a large request. */
+export function isAvailable(bytes: number): boolean {
+  if (bytes < WORTH_ASKING) return true;
+  const { process, Deno } = globalThis as Runtime;
+  if (Deno && Deno.permissions.querySync({ name: "sys", kind: "systemMemoryInfo" }).state !== "granted") return true;
+  return bytes < (process?.availableMemory?.() || Infinity);
+}
+
+export function newArray(dtype: DType, length: number): TypedArray {
+  const { storage, bytes } = DTYPES[dtype];
+  let cause;
+  try {
+    if (isAvailable(length * bytes)) return new storage(length);
+  } catch (error) {
+    cause = error;
+  }
+  throw new MemoryError(`out of memory: cannot allocate ${length * bytes} bytes for ${length} ${dtype} elements`, {
+    cause,
+  });
+}

@@ -1,0 +1,53 @@
+// Runs a plan as JS loops on plain typed arrays: for tiny arrays, and where there is no heap or no room in it.
+
+import type { Argument, Buffer, Executable, KernelReport } from "../../fusion/backend.ts";
+import { type TypedArray, viewOf } from "../../fusion/dtype.ts";
+import { bytesOf } from "../../fusion/plan/arena.ts";
+import type { Plan } from "../../fusion/plan/plan.ts";
+import { CpuBuffer } from "../memory/buffer.ts";
+import { newArray } from "../memory/system.ts";
+import type { Engine } from "./engine.ts";
+import { report, Slots, startTiming } from "./slots.ts";
+import { type ArrayStep, JsStep, RoutineStep } from "./steps.ts";
+
+export class OutsideRun implements Executable {
+  readonly #slots: Slots;
+  readonly #steps: ArrayStep[];
+  readonly #bytes: number;
+
+  constructor(readonly plan: Plan, engine: Engine) {
+    const { numberOf, all, results } = this.#slots = new Slots(plan);
+    this.#steps = plan.steps.map((step) =>
+      "routine" in step ? new RoutineStep(step, numberOf) : new JsStep(step, engine, numberOf, all.length)
+    );
+    this.#bytes = [...plan.inputs, ...results].reduce((sum, slot) => sum + bytesOf(slot), plan.temporaryBytes);
+  }
+
+  run(inputs: Buffer[], args: Argument[]): Buffer[] {
+    const slots = this.#slots, arrays: TypedArray[] = [], results: Buffer[] = [];
+    for (let i = 0; i < inputs.length; i++) arrays.push((inputs[i] as CpuBuffer).outside());
+    for (let i = 0; i < slots.results.length; i++) {
+      const { dtype, length } = slots.results[i], array = newArray(dtype, length);
+      arrays.push(array);
+      results.push(new CpuBuffer(dtype, length, array));
+    }
+    if (slots.temporaries.length > 0) this.#addTemporaries(arrays);
+    for (let i = 0; i < this.#steps.length; i++) {
+      const start = startTiming(), step = this.#steps[i];
+      step.run(arrays, args);
+      report(step.step, start, this.#bytes);
+    }
+    return slots.outputsOf(inputs, results);
+  }
+
+  #addTemporaries(arrays: TypedArray[]): void {
+    const { offsets, temporaryBytes } = this.plan, { buffer } = newArray("float64", Math.ceil(temporaryBytes / 8));
+    for (const slot of this.#slots.temporaries) {
+      arrays.push(viewOf(buffer, slot.dtype, offsets.get(slot)!, slot.length));
+    }
+  }
+
+  describe(): KernelReport[] {
+    return this.#steps.map((step) => step.describe());
+  }
+}

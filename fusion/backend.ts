@@ -1,0 +1,55 @@
+// What the compiler asks of a back end.
+
+import type { DType, Element, TypedArray } from "./dtype.ts";
+import type { Plan } from "./plan/plan.ts";
+
+/** Stored elements, row-major, that never change. */
+export interface Buffer {
+  readonly dtype: DType;
+  readonly length: number;
+  /** A copy of the elements. */
+  read(): TypedArray;
+  first(): Element;
+  /** Counts one more holder. */
+  retain(): void;
+  /** One holder is gone for good. With the last one, the memory is free. */
+  release(): void;
+  /** A hint that this memory should be the first to be reused. */
+  demote(): void;
+  /** Releases the buffer some time after `holder` is collected, unless `unwatch` comes first. */
+  watch(holder: object): void;
+  unwatch(holder: object): void;
+}
+
+/** A user's function of one or two elements. */
+export type Callback = (a: number, b: number) => unknown;
+
+/** What changes between runs of one plan, besides its input buffers. */
+export type Argument = Element | Callback;
+
+/** One step of a plan, as `explain` reports it. */
+export interface KernelReport {
+  /** What it does: `map`, `reduce`, `contract`, `scan`, `scatter`, or the name of a routine. */
+  readonly kind: string;
+  /** The kind, with the dtype and shape of its output. */
+  readonly name: string;
+  /** What runs it. */
+  readonly backend: string;
+  /** Its loops, as text. */
+  readonly source: string;
+}
+
+/** A plan, ready to run on any inputs of its signature. */
+export interface Executable {
+  /** One buffer for each output of the plan. */
+  run(inputs: Buffer[], args: Argument[]): Buffer[];
+  describe(): KernelReport[];
+}
+
+export interface Backend {
+  /** Tells apart the plans of different back ends and settings. */
+  readonly id: number;
+  prepare(plan: Plan): Executable;
+  /** A buffer of `length` elements, which `fill` writes. */
+  store(dtype: DType, length: number, fill: (target: TypedArray) => void): Buffer;
+}

@@ -1,0 +1,58 @@
+// Which nodes an evaluation stores besides those it was asked for, and when a graph must be computed unasked.
+
+import { MAX_LENGTH } from "../shape.ts";
+import { isHeavy, isView, type Node, sortedGraph } from "./node.ts";
+
+export const MAX_DEPTH = 256;
+const MAX_HELD_BYTES = 2 ** 27;
+/** A few large inputs are the job itself, not a leak. */
+const MAX_HELD_BUFFERS = 8;
+
+/** Not a view, and not much larger than what it is made from. */
+function isWorthStoring(node: Node): boolean {
+  if (node.inputs.length === 0 || isView(node.kind) || node.size > MAX_LENGTH) return false;
+  return node.size <= Math.max(node.support, node.support === 0 ? 2 ** 24 : 2 ** 16);
+}
+
+/**
+ * `roots` and, after them, the nodes that a later read is likely to want: the results of users' functions, reductions
+ * and products with a consumer outside this evaluation, and the last nodes that an earlier evaluation went through.
+ */
+export function withKeepsakes(roots: readonly Node[], order: readonly Node[]): readonly Node[] {
+  let mayKeep = false;
+  for (let i = 0; i < order.length && !mayKeep; i++) mayKeep = order[i].reached || isWanted(order[i]);
+  if (!mayKeep) return roots;
+
+  const outputs = new Set(roots), exposed = new Set<Node>();
+  for (let i = order.length - 1; i >= 0; i--) {
+    const node = order[i];
+    if (isWanted(node) || (node.reached && exposed.has(node) && isWorthStoring(node))) outputs.add(node);
+    if (!node.reached || (exposed.has(node) && !outputs.has(node))) node.inputs.forEach((input) => exposed.add(input));
+  }
+  return [...outputs];
+}
+
+function isWanted(node: Node): boolean {
+  if (node.inputs.length === 0) return false;
+  return node.kind === "call" || (node.consumers > node.uses && isHeavy(node.kind) && node.size <= MAX_LENGTH);
+}
+
+function isOverBudget(node: Node, share: number): boolean {
+  if (node.depth > MAX_DEPTH * share) return true;
+  return node.heldBuffers > MAX_HELD_BUFFERS && node.heldBytes > Math.max(MAX_HELD_BYTES * share, 4 * node.bytes);
+}
+
+/** Whether the graph behind `node` has grown so deep, or holds so much, that it is time to compute it. */
+export function isOverdue(node: Node): boolean {
+  if (!isOverBudget(node, 1) || node.abstract) return false;
+  if (!isWorthStoring(node) && (node.depth < 2 * MAX_DEPTH || node.size > 2 ** 26)) return false;
+  // The estimates go stale when something further back is computed.
+  node.heldBytes = node.heldBuffers = 0;
+  for (const behind of sortedGraph([node])) {
+    behind.depth = behind.inputs.reduce((depth, input) => Math.max(depth, input.depth + 1), 0);
+    if (behind.buffer === undefined) continue;
+    node.heldBytes += behind.bytes;
+    node.heldBuffers++;
+  }
+  return isOverBudget(node, 0.5);
+}

@@ -1,0 +1,170 @@
+// The expression graph.
+
+import type { Buffer, Callback } from "../backend.ts";
+import { type DType, DTYPES, type Element, type TypedArray } from "../dtype.ts";
+import { type Shape, sizeOf } from "../shape.ts";
+
+/** `build.ts` gives the inputs and parameters of each kind. */
+export type Kind =
+  | "buffer"
+  | "placeholder"
+  | "scalar"
+  | "constant"
+  | "iota"
+  | "map"
+  | "call"
+  | "view"
+  | "reshape"
+  | "pad"
+  | "concat"
+  | "reduce"
+  | "contract"
+  | "scan"
+  | "gather"
+  | "scatter"
+  | "routine";
+
+/** Work that is no loop nest, such as sorting. It runs on whole, stored inputs. */
+export interface Routine {
+  readonly name: string;
+  run(output: TypedArray, inputs: TypedArray[], params: readonly number[]): void;
+}
+
+/** What says how a value is computed: all of a node but its inputs and its state. */
+export interface Operation {
+  readonly kind: Kind;
+  /** The scalar operation, reduction or routine, for kinds that have one. */
+  readonly op: string;
+  readonly dtype: DType;
+  readonly shape: Shape;
+  readonly params: readonly number[];
+  readonly payload: Element | Callback | Routine | undefined;
+}
+
+export const NONE: readonly never[] = [];
+
+export class Node implements Operation {
+  readonly size: number;
+  /** The result, once it is computed. The node then lets go of its inputs. */
+  buffer: Buffer | undefined = undefined;
+  /** Whether it depends on a placeholder, and so cannot be computed. */
+  readonly abstract: boolean;
+  /** How many elements it is made from. A node that is larger than this is cheaper to redo than to store. */
+  support: number;
+  /** The uncomputed nodes that read it, reachable or not. */
+  consumers = 0;
+  /** The users' arrays and traces that hold it and have not been disposed. */
+  handles = 0;
+  /** Whether an earlier evaluation went through it without storing it. */
+  reached = false;
+
+  // Estimates of the uncomputed graph behind it: its height, and the buffers that it keeps alive.
+  depth = 0;
+  heldBytes = 0;
+  heldBuffers = 0;
+
+  // Scratch for walks.
+  mark = 0;
+  position = 0;
+  uses = 0;
+
+  constructor(
+    readonly kind: Kind,
+    readonly op: string,
+    readonly dtype: DType,
+    readonly shape: Shape,
+    public inputs: readonly Node[],
+    readonly params: readonly number[] = NONE,
+    readonly payload: Operation["payload"] = undefined,
+  ) {
+    this.size = sizeOf(shape);
+    let abstract = kind === "placeholder", support = 0, depth = 0;
+    for (let i = 0; i < inputs.length; i++) {
+      const input = inputs[i];
+      abstract ||= input.abstract;
+      support += input.support;
+      depth = Math.max(depth, input.depth + 1);
+      // Counting a shared input only for its first consumer keeps the estimate from doubling at every join.
+      if (input.consumers++ === 0) {
+        this.heldBytes += input.heldBytes;
+        this.heldBuffers += input.heldBuffers;
+      } else if (input.buffer === undefined) {
+        this.heldBytes = Math.max(this.heldBytes, input.heldBytes);
+        this.heldBuffers = Math.max(this.heldBuffers, input.heldBuffers);
+      }
+    }
+    this.abstract = abstract;
+    this.depth = depth;
+    this.support = kind === "iota" || isHeavy(kind) ? this.size : Math.min(support, this.size);
+  }
+
+  get bytes(): number {
+    return this.size * DTYPES[this.dtype].bytes;
+  }
+
+  /** Makes it a leaf that holds `buffer`. */
+  settle(buffer: Buffer): this {
+    for (let i = 0; i < this.inputs.length; i++) this.inputs[i].consumers--;
+    this.inputs = NONE;
+    this.buffer = buffer;
+    this.support = this.size;
+    this.depth = 0;
+    this.heldBytes = this.bytes;
+    this.heldBuffers = 1;
+    buffer.retain();
+    buffer.watch(this);
+    return this;
+  }
+
+  /** Gives up one handle. */
+  letGo(): void {
+    if (--this.handles > 0 || this.buffer === undefined) return;
+    if (this.consumers > 0) return this.buffer.demote();
+    this.buffer.unwatch(this);
+    this.buffer.release();
+  }
+}
+
+/** Whether an element of this kind costs more than a few steps. */
+export function isHeavy(kind: Kind): boolean {
+  return kind === "reduce" || kind === "contract" || needsOwnKernel(kind);
+}
+
+/** Whether the kind is always stored. A call is, so that the user's function runs once for each element. */
+export function needsOwnKernel(kind: Kind): boolean {
+  return kind === "scan" || kind === "scatter" || kind === "routine" || kind === "call";
+}
+
+export function isView(kind: Kind): boolean {
+  return kind === "view" || kind === "reshape";
+}
+
+/** Whether a node's payload is one of its plan's arguments. */
+export function takesArgument(node: Node): boolean {
+  return node.buffer === undefined && (node.kind === "scalar" || node.kind === "call");
+}
+
+let epoch = 0;
+
+/** Everything that `roots` depend on, inputs first. Sets each node's `position` there, and its `uses` within. */
+export function sortedGraph(roots: readonly Node[]): Node[] {
+  const entered = epoch += 2, done = entered + 1;
+  const order: Node[] = [], stack: Node[] = [];
+  for (let i = roots.length - 1; i >= 0; i--) stack.push(roots[i]);
+  while (stack.length > 0) {
+    const node = stack[stack.length - 1], inputs = node.inputs;
+    if (node.mark < entered && inputs.length > 0) {
+      node.mark = entered;
+      for (let i = inputs.length - 1; i >= 0; i--) if (inputs[i].mark !== done) stack.push(inputs[i]);
+      continue;
+    }
+    stack.pop();
+    if (node.mark === done) continue;
+    node.mark = done;
+    node.uses = 0;
+    node.position = order.length;
+    order.push(node);
+    for (let i = 0; i < inputs.length; i++) inputs[i].uses++;
+  }
+  return order;
+}

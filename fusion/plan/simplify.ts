@@ -1,0 +1,71 @@
+// Rewrites the graph before it is scheduled. No rule changes the value of an elementwise result.
+
+import { type Node, NONE, type Operation, takesArgument } from "../graph/node.ts";
+import { intern } from "../ir/intern.ts";
+import { sameShape } from "../shape.ts";
+import { ownResults } from "./strategy.ts";
+import { Vertex } from "./vertex.ts";
+
+/** Gives a better vertex with the same value, or nothing. */
+type Rule = (vertex: Vertex) => Vertex | undefined;
+
+/** Makes a vertex, or finds the equal one that was made before. */
+function vertexOf(operation: Operation, inputs: readonly Vertex[]): Vertex {
+  const { kind, op, dtype, shape, params, payload } = operation;
+  const value = kind === "constant" ? Object.is(payload, -0) ? "-0" : payload : "";
+  const key = `${kind} ${op} ${dtype} ${shape} ${params} ${value} ${inputs.map((input) => input.id)}`;
+  return intern(key, () => {
+    const vertex = new Vertex(operation, inputs);
+    for (const rule of RULES) {
+      const better = rule(vertex);
+      if (better) return better;
+    }
+    return vertex;
+  });
+}
+
+const RULES: readonly Rule[] = [
+  function mergeReshapes(vertex) {
+    const [input] = vertex.inputs;
+    if (vertex.kind !== "reshape") return;
+    if (sameShape(vertex.shape, input.shape)) return input;
+    return input.kind === "reshape" ? vertexOf(vertex, input.inputs) : undefined;
+  },
+
+  /** A sum of products of two broadcast operands is a matrix product. */
+  function findContraction(vertex) {
+    const [product] = vertex.inputs;
+    if (vertex.kind !== "reduce" || vertex.op !== "add" || product.kind !== "map" || product.op !== "multiply") return;
+    if (product.inputs.some((input) => input.shape.length !== product.shape.length)) return;
+    const contraction = new Vertex({ ...vertex, kind: "contract" }, product.inputs);
+    return ownResults(contraction, 0) > 1 && contraction.strategy === "tiles" ? contraction : undefined;
+  },
+];
+
+export interface Graph {
+  /** The buffers, in the order of the plan's inputs. */
+  readonly inputs: readonly Vertex[];
+  readonly outputs: readonly Vertex[];
+  /** What the outputs depend on, inputs first. */
+  readonly order: readonly Vertex[];
+}
+
+/** Copies a sorted graph of nodes, sharing equal parts and applying the rules. */
+export function simplify(nodes: readonly Node[], wanted: readonly Node[]): Graph {
+  const copies: Vertex[] = [], inputs: Vertex[] = [];
+  let args = 0;
+  for (const node of nodes) {
+    const operands = node.inputs.map((input) => copies[input.position]);
+    if (node.buffer !== undefined || node.kind === "placeholder") {
+      const { dtype, shape } = node;
+      inputs.push(new Vertex({ kind: "buffer", op: "", dtype, shape, params: NONE, payload: 0 }, NONE, inputs.length));
+      copies.push(inputs[inputs.length - 1]);
+    } else copies.push(takesArgument(node) ? new Vertex(node, operands, args++) : vertexOf(node, operands));
+  }
+
+  // A reshaped result shares its source's memory.
+  const outputs = wanted.map((node) => copies[node.position]).map((v) => v.kind === "reshape" ? v.inputs[0] : v);
+  const needed = new Set(outputs);
+  for (const vertex of needed) for (const input of vertex.inputs) needed.add(input);
+  return { inputs, outputs, order: [...needed].sort((a, b) => a.id - b.id) };
+}

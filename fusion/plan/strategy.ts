@@ -1,0 +1,33 @@
+// Chooses the order in which a reduction or a product takes its terms.
+
+import { DTYPES } from "../dtype.ts";
+import type { Strategy } from "../ir/expr.ts";
+import { isSearch } from "../ops.ts";
+import { sizeOf } from "../shape.ts";
+import type { Vertex } from "./vertex.ts";
+
+/** Up to this many terms do not fill the vector lanes, which are better spent on neighbouring results. */
+export const SHORT = 16;
+/** From this many terms on, one result is worth several threads. */
+const LONG = 2 ** 15;
+const CACHED_BYTES = 2 ** 15;
+
+/** The number of results that only this operand of a contraction varies with. */
+export function ownResults(vertex: Vertex, operand: number): number {
+  const other = vertex.inputs[1 - operand].shape;
+  return sizeOf(vertex.span.filter((_, axis) => other[axis] === 1 && !vertex.params.includes(axis)));
+}
+
+export function strategyOf(vertex: Vertex): Strategy {
+  const { span, params: axes, spanAxis, size, op } = vertex;
+  const terms = sizeOf(axes.map((axis) => span[axis]));
+  if (vertex.kind === "contract" && vertex.dtype !== "bool" && terms > 4) {
+    const rows = ownResults(vertex, 0), columns = ownResults(vertex, 1);
+    if (rows > 1 && columns > 1 && rows * columns >= 16 && rows * columns * terms >= 2048) return "tiles";
+  }
+  if (terms <= SHORT) return "sequence";
+  if (spanAxis < 0 || axes.includes(spanAxis)) return terms >= LONG && size < 16 ? "split" : "lanes";
+  const walked = sizeOf(span.slice(Math.min(axes[0], spanAxis))) * DTYPES[vertex.dtype].bytes;
+  if (walked <= CACHED_BYTES) return "sequence";
+  return isSearch(op) ? "split" : "columns";
+}

@@ -1,0 +1,166 @@
+// The array that users hold: a handle on a node of the graph.
+
+import type { Buffer } from "../../fusion/backend.ts";
+import type { DType, Element, TypedArrays } from "../../fusion/dtype.ts";
+import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import { type Shape, showShape } from "../../fusion/shape.ts";
+import { begin, fail } from "./check.ts";
+import { formatArray } from "./print.ts";
+import { bounded, computeAll } from "./runtime.ts";
+
+/** An element as `item` and `toArray` give it. */
+export type Item<D extends DType> = D extends "bool" ? boolean : number;
+
+/** A value, or lists of values to any depth. */
+export type Nested<T> = T | readonly Nested<T>[];
+
+/** A list of values, or of such lists. */
+export type NestedList<T> = (T | NestedList<T>)[];
+
+/** The node behind an array that has not been disposed. */
+export let nodeOf: (x: NDArray) => Node;
+
+/** An element as a JS number, or an error if that would change it. */
+export function toNumber(element: Element): number {
+  if (typeof element === "number" || (element >= -(2n ** 53n) && element <= 2n ** 53n)) return Number(element);
+  return fail(DTypeError, `the int64 value ${element} does not fit a JS number: read it with toTypedArray()`);
+}
+
+/** An immutable, lazy array of any rank. Nothing is computed until one of its elements is read. */
+export class NDArray<D extends DType = DType> {
+  readonly #node: Node;
+  #shape: Shape | undefined = undefined;
+  #disposed = false;
+
+  static {
+    nodeOf = (x) => x.#disposed ? fail(LazuliError, "this array has been disposed") : x.#node;
+  }
+
+  /** @internal Arrays come from `array`, `zeros` and the other functions. */
+  constructor(node: Node) {
+    if (node?.handles === undefined) throw new LazuliError("NDArray: make arrays with array(), zeros() and the like");
+    this.#node = bounded(node);
+    node.handles++;
+  }
+
+  /** The length of each axis. */
+  get shape(): Shape {
+    return this.#shape ??= Object.freeze([...this.#node.shape]);
+  }
+
+  /** The type of the elements. */
+  get dtype(): D {
+    return this.#node.dtype as D;
+  }
+
+  /** The number of axes. */
+  get ndim(): number {
+    return this.#node.shape.length;
+  }
+
+  /** The number of elements. */
+  get size(): number {
+    return this.#node.size;
+  }
+
+  /** How the elements are laid out. */
+  get format(): "dense" {
+    return "dense";
+  }
+
+  /** Where it is computed. */
+  get device(): "cpu" {
+    return "cpu";
+  }
+
+  #compute(name: string): Buffer {
+    begin(name);
+    const node = nodeOf(this);
+    if (node.buffer === undefined) computeAll([node]);
+    return node.buffer!;
+  }
+
+  /** The only element. */
+  item(): Item<D> {
+    if (this.size !== 1) {
+      throw new ShapeError(`item: needs exactly one element, but the shape is ${showShape(this.shape)}`);
+    }
+    const element = this.#compute("item").first();
+    return (this.dtype === "bool" ? element !== 0 : toNumber(element)) as Item<D>;
+  }
+
+  /** A flat, row-major copy of the elements. */
+  toTypedArray(): TypedArrays[D] {
+    return this.#compute("toTypedArray").read() as TypedArrays[D];
+  }
+
+  /** The elements as nested lists, or the element itself if there are no axes. */
+  toArray(): Item<D> | NestedList<Item<D>> {
+    const elements = this.#compute("toArray").read(), { shape } = this.#node, isBool = this.dtype === "bool";
+    let next = 0;
+    const build = (axis: number): unknown => {
+      if (axis === shape.length) return isBool ? elements[next++] !== 0 : toNumber(elements[next++]);
+      const list = [];
+      for (let i = 0; i < shape[axis]; i++) list.push(build(axis + 1));
+      return list;
+    };
+    return build(0) as NestedList<Item<D>>;
+  }
+
+  /** Passes this array through the functions, from left to right. */
+  pipe<A>(a: (x: this) => A): A;
+  pipe<A, B>(a: (x: this) => A, b: (x: A) => B): B;
+  pipe<A, B, C>(a: (x: this) => A, b: (x: A) => B, c: (x: B) => C): C;
+  pipe<A, B, C, E>(a: (x: this) => A, b: (x: A) => B, c: (x: B) => C, e: (x: C) => E): E;
+  pipe<A, B, C, E, F>(a: (x: this) => A, b: (x: A) => B, c: (x: B) => C, e: (x: C) => E, f: (x: E) => F): F;
+  pipe<A, B, C, E, F, G>(
+    a: (x: this) => A,
+    b: (x: A) => B,
+    c: (x: B) => C,
+    e: (x: C) => E,
+    f: (x: E) => F,
+    g: (x: F) => G,
+  ): G;
+  pipe(...steps: ((x: NDArray) => NDArray)[]): NDArray;
+  pipe(...steps: ((x: never) => unknown)[]): unknown {
+    return steps.reduce((value: unknown, step) => step(value as never), this);
+  }
+
+  /** The elements, laid out as NumPy prints them, with the middle of a large array left out. */
+  toString(): string {
+    return this.#disposed
+      ? `array(disposed, shape=${showShape(this.shape)}, dtype=${this.dtype})`
+      : formatArray(this.#node);
+  }
+
+  /** The nested lists of `toArray`, for `JSON.stringify`. */
+  toJSON(): Item<D> | NestedList<Item<D>> {
+    return this.toArray();
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.toString();
+  }
+
+  /** Refuses arithmetic such as `1 - x`, which would silently give NaN. */
+  [Symbol.toPrimitive](hint: string): string {
+    if (hint === "string") return this.toString();
+    throw new LazuliError("an array is not a JS number: use add(), subtract() and the like, or read it with item()");
+  }
+
+  /** Ends this handle, and lets its memory be reused first. It is never required. */
+  [Symbol.dispose](): void {
+    if (!this.#disposed) this.#node.letGo();
+    this.#disposed = true;
+  }
+}
+
+/** A number that was passed to a traced function. It promotes like a number, taking the dtype of the array it meets. */
+export class Scalar extends NDArray<"float64"> {
+  /** @internal `demand` is told of each integer dtype that a whole number must fit. */
+  constructor(node: Node, readonly isWhole: boolean, readonly demand: (dtype: DType) => void) {
+    super(node);
+  }
+}

@@ -1,0 +1,68 @@
+// Prints arrays the way NumPy does.
+
+import type { DType, Element } from "../../fusion/dtype.ts";
+import { concat, narrow } from "../../fusion/graph/build.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import { showShape } from "../../fusion/shape.ts";
+import { computeAll } from "./runtime.ts";
+
+/** A larger array shows only its edges. */
+const FULL_SIZE = 1000;
+const EDGE = 3;
+const LINE_WIDTH = 100;
+/** A larger one is not stored just to be printed. */
+const STORED_SIZE = 2 ** 24;
+const PREFIX = "array(";
+
+function formatFloats(values: readonly number[], dtype: DType): string[] {
+  const sizes = values.filter((value) => Number.isFinite(value) && value !== 0).map(Math.abs);
+  const largest = sizes.reduce((a, b) => Math.max(a, b), 0), least = sizes.reduce((a, b) => Math.min(a, b), Infinity);
+  const isScientific = largest >= 1e8 || least < 1e-4 || largest > 1e5 * least;
+  const write = (value: number, digits: number) =>
+    (Object.is(value, -0) ? "-" : "") + (isScientific ? value.toExponential(digits) : value.toFixed(digits));
+  const isExact = (value: number, digits: number) => {
+    const read = Number(write(value, digits));
+    return (dtype === "float32" ? Math.fround(read) : read) === value;
+  };
+  let digits = 0;
+  while (digits < (dtype === "float32" ? 6 : 8) && !sizes.every((size) => isExact(size, digits))) digits++;
+  return values.map((value) =>
+    Number.isFinite(value) ? write(value, digits) + (digits || isScientific ? "" : ".") : `${value}`
+  );
+}
+
+function formatElements(elements: readonly Element[], dtype: DType): string[] {
+  if (dtype === "float32" || dtype === "float64") return formatFloats(elements as number[], dtype);
+  return elements.map((element) => `${dtype === "bool" ? element !== 0 : element}`);
+}
+
+function wrap(cells: readonly string[], indent: number): string {
+  const perLine = Math.max(1, Math.floor((LINE_WIDTH - indent) / (cells[0].length + 2))), lines = [];
+  for (let i = 0; i < cells.length; i += perLine) lines.push(cells.slice(i, i + perLine).join(", "));
+  return lines.join(`,\n${" ".repeat(indent)}`);
+}
+
+export function formatArray(node: Node): string {
+  const { shape, dtype, size } = node, withShape = `shape=${showShape(shape)}, dtype=${dtype})`;
+  if (node.abstract) return `${PREFIX}traced, ${withShape}`;
+  if (size === 0) return `${PREFIX}[], ${withShape}`;
+  if (size <= STORED_SIZE) computeAll([node]);
+  const isCut = shape.map((length) => size > FULL_SIZE && length > 2 * EDGE);
+  const edgesOf = (x: Node, axis: number) =>
+    concat([narrow(x, axis, 0, EDGE), narrow(x, axis, shape[axis] - EDGE, EDGE)], axis);
+  const shown = isCut.reduce((x, cut, axis) => cut ? edgesOf(x, axis) : x, node);
+  if (shown.size > 100 * FULL_SIZE) return `${PREFIX}..., ${withShape}`;
+  computeAll([shown]);
+  const cells = formatElements([...shown.buffer!.read()], dtype),
+    width = cells.reduce((most, cell) => Math.max(most, cell.length), 0);
+
+  let next = 0;
+  function block(axis: number): string {
+    if (axis === shape.length) return cells[next++].padStart(width);
+    const items = Array.from({ length: shown.shape[axis] }, () => block(axis + 1)), indent = PREFIX.length + axis + 1;
+    if (isCut[axis]) items.splice(EDGE, 0, "...");
+    if (axis === shape.length - 1) return `[${wrap(items, indent)}]`;
+    return `[${items.join(`,${"\n".repeat(shape.length - axis - 1)}${" ".repeat(indent)}`)}]`;
+  }
+  return `${PREFIX}${block(0)}, ${isCut.includes(true) ? withShape : `dtype=${dtype})`}`;
+}

@@ -1,0 +1,14 @@
+/**
+ * Random numbers, with `float32` as the default.
+ *
+ * @module
+ */
+
+import { type Normal, normalWith, type Uniform, uniformWith } from "../random/draw.ts";
+
+export { bernoulli, integers, key, permutation, split } from "../random/draw.ts";
+
+/** `random.uniform`, in `float32`. */
+export const uniform: Uniform<"float32"> = /* @__PURE__ */ uniformWith("float32");
+/** `random.normal`, in `float32`. */
+export const normal: Normal<"float32"> = /* @__PURE__ */ normalWith("float32");

@@ -1,0 +1,111 @@
+// Shows what the compiler makes of an expression, and where the time goes.
+
+import type { KernelReport } from "../fusion/backend.ts";
+import { preview } from "../fusion/evaluate.ts";
+import { type Observer, observers } from "../fusion/observer.ts";
+import { begin, checkFunction } from "./core/check.ts";
+import { nodeOf } from "./core/ndarray.ts";
+import { backend, uncomputed } from "./core/runtime.ts";
+import { formatBytes, formatTable, printable } from "./core/table.ts";
+import { arraysIn } from "./core/tree.ts";
+
+/** A plan. It prints as a table. */
+export interface Explanation {
+  /** In the order in which they run. */
+  readonly kernels: readonly KernelReport[];
+  /** The memory for stored intermediate arrays. A kernel's own scratch is not counted. */
+  readonly temporaryBytes: number;
+}
+
+/** The launches of the kernels of one name. */
+export interface KernelProfile {
+  /** The kernel's kind, with the dtype and shape of its output. */
+  readonly name: string;
+  /** How many times it ran. */
+  readonly calls: number;
+  /** The time of all calls. */
+  readonly ms: number;
+  /** The bytes that all calls read and wrote. */
+  readonly bytes: number;
+  /** The scalar operations of all calls. A function such as `exp` counts as one. */
+  readonly flops: number;
+}
+
+/** What ran during a call. It prints as a table. */
+export interface Profile<T> {
+  /** What the function returned. */
+  readonly result: T;
+  /** The slowest first. */
+  readonly kernels: readonly KernelProfile[];
+  /** How many kernels were compiled. */
+  readonly compilations: number;
+  /** The most memory in use during a launch: the WebAssembly heap's, or the operands of JS loops. */
+  readonly peakBytes: number;
+}
+
+/**
+ * The plan that `evaluate` would run for a tree, without running it.
+ *
+ * ```ts
+ * const x = lz.array([[1, 2], [3, 4]]);
+ * lz.explain(lz.nn.relu(lz.add(lz.matmul(x, x), 1))).kernels.length; // 1
+ * ```
+ */
+export function explain(tree: unknown): Explanation {
+  begin("explain");
+  const { executable, temporaryBytes } = preview(backend, uncomputed(arraysIn(tree).map(nodeOf)));
+  const kernels = executable.describe();
+  return printable({ kernels, temporaryBytes }, () => {
+    const rows = kernels.map(({ name, backend }, i) => [`${i + 1}`, name, backend]);
+    const summary = `${kernels.length} ${kernels.length === 1 ? "kernel" : "kernels"}, ${
+      formatBytes(temporaryBytes)
+    } of temporaries`;
+    return `${formatTable([["#", "kernel", "backend"], ...rows], 3)}\n${summary}`;
+  });
+}
+
+function formatProfile({ kernels, compilations, peakBytes }: Profile<unknown>): string {
+  const rate = (amount: number, ms: number) => (ms > 0 ? amount / ms / 1e6 : 0).toFixed(1);
+  const rows = kernels.map((
+    { name, calls, ms, bytes, flops },
+  ) => [name, `${calls}`, ms.toFixed(2), rate(bytes, ms), rate(flops, ms)]);
+  const total = kernels.reduce((sum, kernel) => sum + kernel.ms, 0);
+  const summary = `${total.toFixed(2)} ms in kernels, ${compilations} compiled, ${formatBytes(peakBytes)} at the peak`;
+  return `${formatTable([["kernel", "calls", "ms", "GB/s", "GFLOP/s"], ...rows], 1)}\n${summary}`;
+}
+
+/**
+ * Runs `fn` and reports the kernels that ran before it returned. Arrays that it leaves lazy cost nothing yet.
+ *
+ * ```ts
+ * console.log(lz.profile(() => lz.sum(lz.arange(1000)).item()));
+ * ```
+ */
+export function profile<T>(fn: () => T): Profile<T> {
+  begin("profile");
+  checkFunction(fn, "fn");
+  const totals = new Map<string, KernelProfile>();
+  let compilations = 0, peakBytes = 0;
+  const observer: Observer = {
+    launched({ name, bytes, flops }, ms) {
+      const sum = totals.get(name) ?? { calls: 0, ms: 0, bytes: 0, flops: 0 };
+      totals.set(name, {
+        name,
+        calls: sum.calls + 1,
+        ms: sum.ms + ms,
+        bytes: sum.bytes + bytes,
+        flops: sum.flops + flops,
+      });
+    },
+    compiled: () => compilations++,
+    holds: (bytes) => peakBytes = Math.max(peakBytes, bytes),
+  };
+  observers.push(observer);
+  try {
+    const result = fn(),
+      report = { result, kernels: [...totals.values()].sort((a, b) => b.ms - a.ms), compilations, peakBytes };
+    return printable(report, () => formatProfile(report));
+  } finally {
+    observers.pop();
+  }
+}

@@ -1,0 +1,167 @@
+// Arrays that are put together from others.
+
+import { ShapeError } from "../../fusion/errors.ts";
+import * as build from "../../fusion/graph/build.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import { range, sameShape, showShape, spliced } from "../../fusion/shape.ts";
+import { type Axes, checkAxis, checkInteger, checkList, checkRank, checkShape, describe, fail } from "../core/check.ts";
+import { define, wrap } from "../core/define.ts";
+import { le, select } from "../core/formula.ts";
+import type { NDArray } from "../core/ndarray.ts";
+import { commonType, toNode, toNodeAs, toNodeFor } from "../core/operand.ts";
+import type { Common, DTypeOf, Operand, WithArguments, WithOptions } from "../core/types.ts";
+import { diagonalOffsets, offsetNode } from "./create.ts";
+import { indexed } from "./slice.ts";
+import { type AxesOption, reshaped } from "./views.ts";
+
+/** An option that names one axis. */
+export interface AxisOption {
+  /** Negative axes count from the end. */
+  readonly axis?: number;
+}
+
+/** The type of `concat` and `stack`. */
+export type Join = <const X extends readonly Operand[] | AxisOption | undefined = undefined>(
+  arrays?: X,
+  options?: AxisOption,
+) => X extends readonly (infer A)[] ? NDArray<Common<A, A>>
+  : <A extends Operand>(arrays: readonly A[]) => NDArray<Common<A, A>>;
+
+/** The type of `unstack`. */
+export type Unstack = <const X extends NDArray | AxisOption | undefined = undefined>(
+  x?: X,
+  options?: AxisOption,
+) => X extends NDArray ? NDArray<DTypeOf<X>>[] : <A extends NDArray>(x: A) => NDArray<DTypeOf<A>>[];
+
+/** How much to add before and after: one number for every end, or one number or pair for each axis. */
+export type PadWidths = number | readonly (number | readonly [before: number, after: number])[];
+
+function promoted(given: readonly Operand[]): Node[] {
+  const operands = checkList(given, "the arrays"), dtype = commonType(operands);
+  if (operands.length === 0) fail(ShapeError, "needs at least one array");
+  return operands.map((x) => toNodeAs(x, dtype));
+}
+
+/** Refuses shapes that differ, on any axis but `free`. */
+function checkMatching(nodes: readonly Node[], free = -1): void {
+  const masked = ({ shape }: Node) => shape.map((length, axis) => axis === free ? 0 : length), first = masked(nodes[0]);
+  const odd = nodes.findIndex((node) => !sameShape(masked(node), first));
+  if (odd < 0) return;
+  const rule = free < 0 ? "must be equal" : `may differ only on axis ${free}`;
+  fail(ShapeError, `shapes ${showShape(nodes[0].shape)} and ${showShape(nodes[odd].shape)} (array ${odd}) ${rule}`);
+}
+
+/** Repeats along `axis`: the whole axis, or each element in place. */
+function repeated(x: Node, axis: number, count: number, eachElement: boolean): Node {
+  if (count === 1) return x;
+  const place = axis + Number(eachElement),
+    spread = build.broadcast(build.reshape(x, spliced(x.shape, place, 0, 1)), spliced(x.shape, place, 0, count));
+  return reshaped(spread, spliced(x.shape, axis, 1, x.shape[axis] * count));
+}
+
+function rolled(x: Node, axis: number, shift: number): Node {
+  const length = x.shape[axis], cut = length && ((-checkInteger(shift, "the shift") % length) + length) % length;
+  return build.concat([build.narrow(x, axis, cut, length - cut), build.narrow(x, axis, 0, cut)], axis);
+}
+
+function triangle(name: string, isLower: boolean): WithOptions<"same", { readonly k?: number }> {
+  return define(name, 1, ["k"], (x: Operand, { k = 0 }: { k?: number }) => {
+    const node = toNode(x), [rows, columns] = node.shape.slice(-2);
+    checkRank(node.shape, 2);
+    const offsets = diagonalOffsets(rows, columns);
+    return select(isLower ? le(offsets, offsetNode(k)) : le(offsetNode(k), offsets), node, 0);
+  });
+}
+
+/** Joins arrays along an axis that they have. The default is the first. */
+export const concat: Join = /* @__PURE__ */ define("concat", 1, ["axis"], (arrays: Operand[], options: AxisOption) => {
+  const nodes = promoted(arrays), axis = checkAxis(options.axis ?? 0, nodes[0].shape);
+  checkMatching(nodes, axis);
+  return build.concat(nodes, axis);
+});
+
+/** Joins arrays of one shape along a new axis. The default is the first. */
+export const stack: Join = /* @__PURE__ */ define("stack", 1, ["axis"], (arrays: Operand[], options: AxisOption) => {
+  const nodes = promoted(arrays), { shape } = nodes[0], axis = checkAxis(options.axis ?? 0, shape, shape.length + 1);
+  checkMatching(nodes);
+  return build.concat(nodes.map((node) => build.reshape(node, spliced(shape, axis, 0, 1))), axis);
+});
+
+/** The slices along an axis, as a JS array. The default is the first axis. */
+export const unstack: Unstack = /* @__PURE__ */ define("unstack", 1, ["axis"], (x: Operand, options: AxisOption) => {
+  const node = toNode(x), axis = checkAxis(options.axis ?? 0, node.shape);
+  return range(node.shape[axis]).map((i) => wrap(indexed(node, axis, i)));
+});
+
+/** Surrounds `x` with `value`, which is 0 by default: `pad(x, [[1, 1], [0, 2]])`. */
+export const pad: WithArguments<[widths: PadWidths, options?: { readonly value?: Operand }]> = /* @__PURE__ */ define(
+  "pad",
+  2,
+  ["value"],
+  (x: Operand, given: PadWidths, { value = 0 }: { value?: Operand }) => {
+    const node = toNode(x), background = toNodeFor(value, node.dtype);
+    const widths =
+      (typeof given === "number" ? node.shape.map(() => given) : checkList(given, "the widths", ShapeError)).map((
+        width,
+      ) => checkShape(typeof width === "number" ? [width, width] : width));
+    if (widths.length !== node.shape.length || widths.some((pair) => pair.length !== 2)) {
+      fail(
+        ShapeError,
+        `needs [before, after] for each axis of shape ${showShape(node.shape)}, but got ${describe(given)}`,
+      );
+    }
+    if (background.shape.length > 0) {
+      fail(
+        ShapeError,
+        `the value must be a scalar, but has shape ${showShape(background.shape)}`,
+      );
+    }
+    const shape = widths.map(([before, after], axis) => before + node.shape[axis] + after);
+    return build.pad(node, background, shape, widths.map(([offset]) => ({ offset, step: 1 })));
+  },
+);
+
+/** Repeats the whole array, `reps` times along its last axes: `tile(x, [2, 3])`. */
+export const tile: WithArguments<[reps: number | readonly number[]]> = /* @__PURE__ */ define(
+  "tile",
+  2,
+  [],
+  (x: Operand, given: number[]) => {
+    const node = toNode(x), reps = checkShape(given), rank = Math.max(reps.length, node.shape.length);
+    const start = build.reshape(node, [...range(rank - node.shape.length).fill(1), ...node.shape]);
+    return reps.reduce((result, count, i) => repeated(result, rank - reps.length + i, count, false), start);
+  },
+);
+
+/** Repeats each element in place. With no axis, the array is flattened first. */
+export const repeat: WithArguments<[count: number, options?: AxisOption]> = /* @__PURE__ */ define("repeat", 2, [
+  "axis",
+], (x: Operand, count: number, { axis }: AxisOption) => {
+  const node = toNode(x), source = axis === undefined ? reshaped(node, [node.size]) : node;
+  return repeated(source, checkAxis(axis ?? 0, source.shape), checkInteger(count, "the count", 0, ShapeError), true);
+});
+
+/** Shifts elements along axes; those that fall off come back at the other end. With no axis, it shifts the flat array. */
+export const roll: WithArguments<[shift: Axes, options?: AxesOption]> = /* @__PURE__ */ define(
+  "roll",
+  2,
+  ["axis"],
+  (x: Operand, shift: Axes, { axis }: AxesOption) => {
+    const node = toNode(x);
+    if (axis === undefined) return reshaped(rolled(reshaped(node, [node.size]), 0, shift as number), node.shape);
+    const axes = [axis].flat(), shifts = Array.isArray(shift) ? shift : axes.map(() => shift);
+    if (shifts.length !== axes.length) {
+      fail(
+        ShapeError,
+        `shifts ${describe(shift)} do not match axes ${describe(axis)}`,
+      );
+    }
+    return axes.reduce((result, given, i) => rolled(result, checkAxis(given, node.shape), shifts[i]), node);
+  },
+);
+
+/** Zeros above the diagonal of the last two axes, or above the `k`th. */
+export const tril: WithOptions<"same", { readonly k?: number }> = /* @__PURE__ */ triangle("tril", true);
+
+/** Zeros below the diagonal of the last two axes, or below the `k`th. */
+export const triu: WithOptions<"same", { readonly k?: number }> = /* @__PURE__ */ triangle("triu", false);

@@ -1,0 +1,116 @@
+// Elementwise functions of two operands, which broadcast.
+
+import { type DType, isFloat } from "../../fusion/dtype.ts";
+import { DTypeError } from "../../fusion/errors.ts";
+import { cast, map } from "../../fusion/graph/build.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import type { ScalarOp } from "../../fusion/ops.ts";
+import { checkBroadcast, fail } from "../core/check.ts";
+import { define } from "../core/define.ts";
+import { div, eq, mul, select, square } from "../core/formula.ts";
+import { commonType, floatType, toNode, toNodeAs } from "../core/operand.ts";
+import type { Binary, Operand, Rule } from "../core/types.ts";
+
+/** Gives the dtype to compute in, from the operands' common one. */
+type Typing = (dtype: DType) => DType;
+
+const same: Typing = (dtype) => dtype;
+const numeric: Typing = (dtype) => dtype === "bool" ? "uint8" : dtype;
+const bits: Typing = (dtype) => isFloat(dtype) ? fail(DTypeError, `needs integers or bools, but got ${dtype}`) : dtype;
+const integer: Typing = (dtype) => numeric(bits(dtype));
+const signed: Typing = (dtype) =>
+  dtype === "bool" ? fail(DTypeError, "is not defined for bool. Use logicalXor() or astype().") : dtype;
+
+function combine(op: ScalarOp, a: Node, b: Node): Node {
+  if (a.shape !== b.shape) checkBroadcast(a.shape, b.shape);
+  return map(op, a, b);
+}
+
+function binary<R extends Rule>(name: string, typing: Typing, op = name as ScalarOp): Binary<R> {
+  return define(name, 2, [], (a: Operand, b: Operand) => {
+    const dtype = typing(commonType([a, b]));
+    return combine(op, toNodeAs(a, dtype), toNodeAs(b, dtype));
+  });
+}
+
+/** The comparison `op` with its operands swapped. */
+function mirrored(name: string, op: ScalarOp): Binary<"bool"> {
+  return define(name, 2, [], (a: Operand, b: Operand) => {
+    const dtype = commonType([a, b]), left = toNodeAs(a, dtype), right = toNodeAs(b, dtype);
+    checkBroadcast(left.shape, right.shape);
+    return map(op, right, left);
+  });
+}
+
+function logical(name: string, op: ScalarOp): Binary<"bool"> {
+  return define(name, 2, [], (a: Operand, b: Operand) => combine(op, cast(toNode(a), "bool"), cast(toNode(b), "bool")));
+}
+
+function power(a: Operand, b: Operand): Node {
+  const dtype = numeric(commonType([a, b])), x = toNodeAs(a, dtype);
+  if (typeof b === "number" && b < 0 && !isFloat(dtype)) {
+    fail(DTypeError, `cannot raise ${dtype} to the power ${b}. Use astype() to make it a float.`);
+  }
+  // The common powers are many times quicker than the general one, and as accurate.
+  if (b === 1) return x;
+  if (b === 2) return square(x);
+  if (b === 3) return mul(square(x), x);
+  if (b === -1) return div(1, x);
+  if (b === 0.5) return select(eq(x, -Infinity), Infinity, map("abs", map("sqrt", x)));
+  return combine("pow", x, toNodeAs(b, dtype));
+}
+
+/** a + b. */
+export const add: Binary<"same"> = /* @__PURE__ */ binary("add", same);
+/** a − b. */
+export const subtract: Binary<"same"> = /* @__PURE__ */ binary("subtract", signed);
+/** a × b. */
+export const multiply: Binary<"same"> = /* @__PURE__ */ binary("multiply", same);
+/** a / b. */
+export const divide: Binary<"float"> = /* @__PURE__ */ binary("divide", floatType);
+/** a / b, rounded down. An integer over 0 gives 0. */
+export const floorDivide: Binary<"numeric"> = /* @__PURE__ */ binary("floorDivide", numeric);
+/** What `floorDivide` leaves, with the sign of `b`. */
+export const remainder: Binary<"numeric"> = /* @__PURE__ */ binary("remainder", numeric);
+/** aᵇ. */
+export const pow: Binary<"numeric"> = /* @__PURE__ */ define("pow", 2, [], power);
+/** The larger, or NaN if either is. */
+export const maximum: Binary<"same"> = /* @__PURE__ */ binary("maximum", same);
+/** The smaller, or NaN if either is. */
+export const minimum: Binary<"same"> = /* @__PURE__ */ binary("minimum", same);
+/** The angle of the point (b, a). */
+export const atan2: Binary<"float"> = /* @__PURE__ */ binary("atan2", floatType);
+/** √(a² + b²), with no overflow on the way. */
+export const hypot: Binary<"float"> = /* @__PURE__ */ binary("hypot", floatType);
+/** log(eᵃ + eᵇ), with no overflow on the way. */
+export const logaddexp: Binary<"float"> = /* @__PURE__ */ binary("logaddexp", floatType);
+/** The size of `a` with the sign of `b`. */
+export const copysign: Binary<"float"> = /* @__PURE__ */ binary("copysign", floatType);
+/** a = b. */
+export const equal: Binary<"bool"> = /* @__PURE__ */ binary("equal", same);
+/** a ≠ b. */
+export const notEqual: Binary<"bool"> = /* @__PURE__ */ binary("notEqual", same);
+/** a < b. */
+export const less: Binary<"bool"> = /* @__PURE__ */ binary("less", same);
+/** a ≤ b. */
+export const lessEqual: Binary<"bool"> = /* @__PURE__ */ binary("lessEqual", same);
+/** a > b. */
+export const greater: Binary<"bool"> = /* @__PURE__ */ mirrored("greater", "less");
+/** a ≥ b. */
+export const greaterEqual: Binary<"bool"> = /* @__PURE__ */ mirrored("greaterEqual", "lessEqual");
+/** Whether both are not 0. */
+export const logicalAnd: Binary<"bool"> = /* @__PURE__ */ logical("logicalAnd", "and");
+/** Whether either is not 0. */
+export const logicalOr: Binary<"bool"> = /* @__PURE__ */ logical("logicalOr", "or");
+/** Whether exactly one is not 0. */
+export const logicalXor: Binary<"bool"> = /* @__PURE__ */ logical("logicalXor", "xor");
+/** The bits that are set in both. */
+export const bitwiseAnd: Binary<"same"> = /* @__PURE__ */ binary("bitwiseAnd", bits, "and");
+/** The bits that are set in either. */
+export const bitwiseOr: Binary<"same"> = /* @__PURE__ */ binary("bitwiseOr", bits, "or");
+/** The bits that are set in exactly one. */
+export const bitwiseXor: Binary<"same"> = /* @__PURE__ */ binary("bitwiseXor", bits, "xor");
+/** a × 2ᵇ, wrapped. A count past the width gives 0. */
+export const bitwiseLeftShift: Binary<"numeric"> = /* @__PURE__ */ binary("bitwiseLeftShift", integer, "shiftLeft");
+/** a / 2ᵇ, rounded down. A count past the width gives 0 or −1. */
+export const bitwiseRightShift: Binary<"numeric"> = /* @__PURE__ */ binary("bitwiseRightShift", integer, "shiftRight");

@@ -1,0 +1,90 @@
+// Sums of products.
+
+import { ShapeError } from "../../fusion/errors.ts";
+import { arrange, cast, contract, reshape } from "../../fusion/graph/build.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import { commonShape, range, showShape } from "../../fusion/shape.ts";
+import { checkAxis, fail } from "../core/check.ts";
+import { define } from "../core/define.ts";
+import { mul } from "../core/formula.ts";
+import { commonType, toNodeAs } from "../core/operand.ts";
+import type { Binary, Operand } from "../core/types.ts";
+import type { AxisOption } from "./assemble.ts";
+import { chosenType, type DTypeOption } from "./create.ts";
+import { moved, reshaped } from "./views.ts";
+
+/** The operands in the dtype that their products add up in. */
+export function factorsOf(operands: readonly Operand[], options: DTypeOption): Node[] {
+  const common = commonType(operands), dtype = chosenType(options, common);
+  return operands.map((x) => cast(toNodeAs(x, typeof x === "number" ? dtype : common), dtype));
+}
+
+/** A view of `rank` axes, in which axis `i` of `x` is axis `targets[i]` and the others have length 1. */
+export function spread(x: Node, rank: number, targets: readonly number[]): Node {
+  return arrange(x, range(rank).map((axis) => x.shape[targets.indexOf(axis)] ?? 1), targets);
+}
+
+function mismatch(a: Node, b: Node, reason: string): never {
+  return fail(ShapeError, `cannot multiply shapes ${showShape(a.shape)} and ${showShape(b.shape)}: ${reason}`);
+}
+
+export function matrixProduct(a: Node, b: Node): Node {
+  if (a.shape.length === 0 || b.shape.length === 0) mismatch(a, b, "use multiply() for a scalar");
+  const hasRows = a.shape.length > 1, hasColumns = b.shape.length > 1;
+  const [left, right] = [a.shape.at(-1), b.shape.at(hasColumns ? -2 : -1)];
+  if (left !== right) mismatch(a, b, `the inner lengths ${left} and ${right} differ`);
+  const batch =
+    (commonShape(a.shape.slice(0, -2), b.shape.slice(0, -2)) ?? mismatch(a, b, "the batches do not broadcast")).length;
+  const inner = batch + Number(hasRows) + Number(hasColumns);
+  const leading = (x: Node) => range(batch).slice(batch - Math.max(0, x.shape.length - 2));
+  return contract(
+    spread(a, inner + 1, [...leading(a), ...hasRows ? [batch] : [], inner]),
+    spread(b, inner + 1, [...leading(b), inner, ...hasColumns ? [inner - 1] : []]),
+    [inner],
+  );
+}
+
+/** The matrix product. Vectors and batches of matrices work as in NumPy. */
+export const matmul: Binary<"same", DTypeOption> = /* @__PURE__ */ define(
+  "matmul",
+  2,
+  ["dtype"],
+  (a: Operand, b: Operand, options: DTypeOption) => {
+    const [left, right] = factorsOf([a, b], options);
+    return matrixProduct(left, right);
+  },
+);
+
+/** The dot products along an axis, the last by default. The other axes broadcast. */
+export const vecdot: Binary<"same", AxisOption & DTypeOption> = /* @__PURE__ */ define(
+  "vecdot",
+  2,
+  ["axis", "dtype"],
+  (a: Operand, b: Operand, options: AxisOption & DTypeOption) => {
+    const factors = factorsOf([a, b], options), rank = Math.max(...factors.map((x) => x.shape.length));
+    const [left, right] = factors.map((x) => {
+      const last = moved(x, [checkAxis(options.axis ?? -1, x.shape)], [x.shape.length - 1]);
+      return spread(last, rank, range(rank).slice(rank - x.shape.length));
+    });
+    if (left.shape[rank - 1] !== right.shape[rank - 1]) {
+      mismatch(
+        factors[0],
+        factors[1],
+        "the lengths along the axis differ",
+      );
+    }
+    if (!commonShape(left.shape, right.shape)) mismatch(factors[0], factors[1], "the other axes do not broadcast");
+    return contract(left, right, [rank - 1]);
+  },
+);
+
+/** Every element of `a` times every element of `b`, as a matrix. */
+export const outer: Binary<"same", DTypeOption> = /* @__PURE__ */ define(
+  "outer",
+  2,
+  ["dtype"],
+  (a: Operand, b: Operand, options: DTypeOption) => {
+    const [left, right] = factorsOf([a, b], options).map((x) => reshaped(x, [x.size]));
+    return mul(reshape(left, [left.size, 1]), right);
+  },
+);

@@ -1,0 +1,118 @@
+// Reading and adding at indices that come from an array. One that is out of range is an error when it is used.
+
+import { IndexError, ShapeError } from "../../fusion/errors.ts";
+import { broadcast, cast, filled, gather, reshape, scatter } from "../../fusion/graph/build.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import { commonShape, type Shape, showShape, spliced } from "../../fusion/shape.ts";
+import { checkAxis, checkBroadcast, checkBroadcastTo, checkInteger, fail } from "../core/check.ts";
+import { define } from "../core/define.ts";
+import type { NDArray } from "../core/ndarray.ts";
+import { toIndexNode, toNode, toNodeFor } from "../core/operand.ts";
+import type { DTypeOf, IntegerType, Operand, WithArguments } from "../core/types.ts";
+import type { AxisOption } from "./assemble.ts";
+import { reshaped } from "./views.ts";
+
+/** Indices along an axis. Negative ones count from its end. */
+export type Indices = NDArray<IntegerType> | number;
+
+/** The dtype of `accumarray`: that of its values, but booleans are counted. */
+export type Accumulated<V> = NDArray<Exclude<DTypeOf<V>, "bool"> | ("bool" extends DTypeOf<V> ? "int32" : never)>;
+
+/** The type of `accumarray`. */
+export interface Accumarray {
+  <V extends Operand>(indices: Indices, values: V, options: { readonly size: number }): Accumulated<V>;
+  <V extends Operand>(values: V, options: { readonly size: number }): (indices: Indices) => Accumulated<V>;
+}
+
+/** The indexed axis, which must be named unless there is only one. */
+function indexedAxis({ shape }: Node, axis: number | undefined): number {
+  if (axis === undefined && shape.length > 1) fail(ShapeError, `needs an axis for shape ${showShape(shape)}`);
+  return checkAxis(axis ?? 0, shape);
+}
+
+function checkIndexable(shape: Shape, axis: number, indices: Node): void {
+  if (shape[axis] === 0 && indices.size > 0) {
+    fail(IndexError, `every index is out of range for axis ${axis} of shape ${showShape(shape)}`);
+  }
+}
+
+/** All the indices in a row along `axis`. */
+function lined(indices: Node, { shape }: Node, axis: number): Node {
+  checkIndexable(shape, axis, indices);
+  return reshaped(indices, shape.map((_, i) => i === axis ? indices.size : 1));
+}
+
+export function taken(x: Node, indices: Node, axis: number): Node {
+  return reshaped(gather(x, lined(indices, x, axis), axis), spliced(x.shape, axis, 1, ...indices.shape));
+}
+
+/** The slices at `indices` along an axis, which gives way to the indices' axes. */
+export const take: WithArguments<[indices: Indices, options?: AxisOption]> = /* @__PURE__ */ define(
+  "take",
+  2,
+  ["axis"],
+  (x: Operand, indices: Indices, { axis }: AxisOption) => {
+    const node = toNode(x);
+    return taken(node, toIndexNode(indices), indexedAxis(node, axis));
+  },
+);
+
+/** For each place, the element at its own index along an axis, the last by default. The other axes broadcast. */
+export const takeAlongAxis: WithArguments<[indices: Indices, options?: AxisOption]> = /* @__PURE__ */ define(
+  "takeAlongAxis",
+  2,
+  ["axis"],
+  (x: Operand, given: Indices, options: AxisOption) => {
+    const node = toNode(x), indices = toIndexNode(given), axis = checkAxis(options.axis ?? -1, node.shape);
+    if (indices.shape.length !== node.shape.length || !commonShape(spliced(node.shape, axis, 1, 1), indices.shape)) {
+      fail(
+        ShapeError,
+        `indices of shape ${showShape(indices.shape)} do not match shape ${showShape(node.shape)} outside axis ${axis}`,
+      );
+    }
+    checkIndexable(node.shape, axis, indices);
+    return gather(node, indices, axis);
+  },
+);
+
+/** `x` with `values` added at the places that `take` would read. Repeated indices add up. */
+export const scatterAdd: WithArguments<[indices: Indices, values: Operand, options?: AxisOption]> =
+  /* @__PURE__ */ define(
+    "scatterAdd",
+    3,
+    ["axis"],
+    (x: Operand, given: Indices, added: Operand, options: AxisOption) => {
+      const node = toNode(x),
+        indices = toIndexNode(given),
+        values = toNodeFor(added, node.dtype),
+        axis = indexedAxis(node, options.axis);
+      const shape = spliced(node.shape, axis, 1, ...indices.shape);
+      checkBroadcastTo(values.shape, shape);
+      return scatter(
+        node,
+        lined(indices, node, axis),
+        reshaped(broadcast(values, shape), spliced(node.shape, axis, 1, indices.size)),
+        axis,
+      );
+    },
+  );
+
+/**
+ * A vector of `size` sums: each value is added at its index. Indices and values broadcast.
+ *
+ * ```ts
+ * lz.accumarray(lz.array([0, 2, 0], { dtype: "int32" }), 1, { size: 3 }); // [2, 0, 1]
+ * ```
+ */
+export const accumarray: Accumarray = /* @__PURE__ */ define(
+  "accumarray",
+  2,
+  ["size"],
+  (given: Indices, added: Operand, options: { size?: number }) => {
+    const indices = toIndexNode(given), raw = toNode(added), values = raw.dtype === "bool" ? cast(raw, "int32") : raw;
+    const shape = checkBroadcast(indices.shape, values.shape),
+      start = filled(0, values.dtype, [checkInteger(options.size, "size", 0, ShapeError)]);
+    const flat = lined(broadcast(indices, shape), start, 0);
+    return scatter(start, flat, reshape(broadcast(values, shape), flat.shape), 0);
+  },
+);

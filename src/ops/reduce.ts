@@ -1,0 +1,180 @@
+// Reductions.
+
+import { type DType, isFloat } from "../../fusion/dtype.ts";
+import { DTypeError, ShapeError } from "../../fusion/errors.ts";
+import { alias, cast, map, measure, reduce, reducedShape, reshape } from "../../fusion/graph/build.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import { MAX_LENGTH, showShape, sizeOf } from "../../fusion/shape.ts";
+import { type Axes, checkAxes, checkFlag, checkNumber, fail } from "../core/check.ts";
+import { define } from "../core/define.ts";
+import { add, div, isFinite, select, square, sub } from "../core/formula.ts";
+import { floatType, toNode } from "../core/operand.ts";
+import type { Operand, Rule, WithOptions } from "../core/types.ts";
+import { chosenType, type DTypeOption } from "./create.ts";
+import { reshaped } from "./views.ts";
+
+/** The options of every reduction. */
+export interface ReduceOptions {
+  /** The axes to reduce. The default is all of them. */
+  readonly axis?: Axes;
+  /** Whether they stay, with length 1. */
+  readonly keepdims?: boolean;
+}
+
+/** The options of sums and means. `dtype` is the one to accumulate and return in. */
+export interface SumOptions extends ReduceOptions, DTypeOption {}
+
+/** The options of `variance` and `std`. */
+export interface VarianceOptions extends SumOptions {
+  /** What is taken from the count before dividing by it: 1 for a sample's variance. The default is 0. */
+  readonly correction?: number;
+}
+
+type Body<O> = (x: Node, axes: number[], keepdims: boolean, options: O) => Node;
+
+export function reduction<R extends Rule, O extends ReduceOptions>(
+  name: string,
+  more: string[],
+  body: Body<O>,
+): WithOptions<R, O> {
+  return define(name, 1, ["axis", "keepdims", ...more], (x: Operand, options: O) => {
+    const node = toNode(x), axes = checkAxes(options.axis, node.shape);
+    if (options.axis !== undefined) axes.sort((a, b) => a - b);
+    return body(node, axes, checkFlag(options.keepdims, "keepdims"), options);
+  });
+}
+
+export function countOf({ shape }: Node, axes: readonly number[]): number {
+  return sizeOf(axes.map((axis) => shape[axis]));
+}
+
+/** `x` in the dtype of its sum. */
+export function forSum(x: Node, options: DTypeOption): Node {
+  return cast(x, chosenType(options, isFloat(x.dtype) ? x.dtype : x.dtype === "bool" ? "int32" : "int64"));
+}
+
+function forMean(x: Node, options: DTypeOption): Node {
+  const dtype: DType = chosenType(options, floatType(x.dtype));
+  return isFloat(dtype) ? cast(x, dtype) : fail(DTypeError, `dtype must be float32 or float64, but is ${dtype}`);
+}
+
+/** Counts are `int32`, which a lazy array can overflow. */
+function checkCountable(x: Node, axes: readonly number[]): Node {
+  return countOf(x, axes) <= MAX_LENGTH
+    ? x
+    : fail(ShapeError, `a count over shape ${showShape(x.shape)} may not fit int32. Sum it with dtype "int64".`);
+}
+
+export function checkNotEmpty(x: Node, axes: readonly number[]): Node {
+  return countOf(x, axes) > 0 ? x : fail(ShapeError, `cannot reduce an empty axis of shape ${showShape(x.shape)}`);
+}
+
+export function meanOf(x: Node, axes: readonly number[], keepdims: boolean, correction = 0): Node {
+  return div(reduce("add", x, axes, keepdims), measure(Math.max(0, countOf(x, axes) - correction), x.dtype));
+}
+
+const varianceOf: Body<VarianceOptions> = (given, axes, keepdims, options) => {
+  const x = forMean(given, options), correction = checkNumber(options.correction ?? 0, "correction");
+  return meanOf(square(sub(x, meanOf(x, axes, true))), axes, keepdims, correction);
+};
+
+/** The largest element, for keeping `exp` in range. It cancels out, so it has no derivative. */
+export function peakOf(x: Node, axes: readonly number[]): Node {
+  return alias(reduce("maximum", x, axes, true), "detach");
+}
+
+function search(op: "argmin" | "argmax"): WithOptions<"index", ReduceOptions> {
+  return reduction(op, [], (x, axes, keepdims, { axis }) => {
+    checkNotEmpty(x, axes);
+    if (axes.length === 1) return reduce(op, x, axes, keepdims);
+    if (axis !== undefined) fail(ShapeError, `takes one axis of shape ${showShape(x.shape)}, or none for all`);
+    return reshape(reduce(op, reshaped(x, [x.size]), [0]), reducedShape(x.shape, axes, keepdims));
+  });
+}
+
+/** The sum. Integers add in `int64` and booleans in `int32`. */
+export const sum: WithOptions<"sum", SumOptions> = /* @__PURE__ */ reduction(
+  "sum",
+  ["dtype"],
+  (x, axes, keepdims, options) =>
+    reduce("add", forSum(x.dtype === "bool" && !options.dtype ? checkCountable(x, axes) : x, options), axes, keepdims),
+);
+
+/** The product, in the dtype that `sum` would have. */
+export const prod: WithOptions<"sum", SumOptions> = /* @__PURE__ */ reduction(
+  "prod",
+  ["dtype"],
+  (x, axes, keepdims, options) => reduce("multiply", forSum(x, options), axes, keepdims),
+);
+
+/** The mean. */
+export const mean: WithOptions<"float", SumOptions> = /* @__PURE__ */ reduction(
+  "mean",
+  ["dtype"],
+  (x, axes, keepdims, options) => meanOf(forMean(x, options), axes, keepdims),
+);
+
+/** The smallest element, or NaN if there is one. */
+export const min: WithOptions<"same", ReduceOptions> = /* @__PURE__ */ reduction(
+  "min",
+  [],
+  (x, axes, keepdims) => reduce("minimum", checkNotEmpty(x, axes), axes, keepdims),
+);
+
+/** The largest element, or NaN if there is one. */
+export const max: WithOptions<"same", ReduceOptions> = /* @__PURE__ */ reduction(
+  "max",
+  [],
+  (x, axes, keepdims) => reduce("maximum", checkNotEmpty(x, axes), axes, keepdims),
+);
+
+/** Whether no element is 0. */
+export const all: WithOptions<"bool", ReduceOptions> = /* @__PURE__ */ reduction(
+  "all",
+  [],
+  (x, axes, keepdims) => reduce("minimum", cast(x, "bool"), axes, keepdims),
+);
+
+/** Whether some element is not 0. */
+export const any: WithOptions<"bool", ReduceOptions> = /* @__PURE__ */ reduction(
+  "any",
+  [],
+  (x, axes, keepdims) => reduce("maximum", cast(x, "bool"), axes, keepdims),
+);
+
+/** How many elements are not 0. */
+export const countNonzero: WithOptions<"index", ReduceOptions> = /* @__PURE__ */ reduction(
+  "countNonzero",
+  [],
+  (x, axes, keepdims) => reduce("add", cast(cast(checkCountable(x, axes), "bool"), "int32"), axes, keepdims),
+);
+
+/** log(sum(exp(x))), with no overflow on the way. */
+export const logsumexp: WithOptions<"float", ReduceOptions> = /* @__PURE__ */ reduction(
+  "logsumexp",
+  [],
+  (given, axes, keepdims) => {
+    const x = forMean(given, {}), peak = peakOf(x, axes), shift = select(isFinite(peak), peak, 0);
+    const result = add(map("log", reduce("add", map("exp", sub(x, shift)), axes, true)), shift);
+    return reshape(result, reducedShape(x.shape, axes, keepdims));
+  },
+);
+
+/** The index of the first smallest element, or of the first NaN. With no axis it is a flat index. */
+export const argmin: WithOptions<"index", ReduceOptions> = /* @__PURE__ */ search("argmin");
+
+/** The index of the first largest element, or of the first NaN. With no axis it is a flat index. */
+export const argmax: WithOptions<"index", ReduceOptions> = /* @__PURE__ */ search("argmax");
+
+/** The mean squared distance from the mean. */
+export const variance: WithOptions<"float", VarianceOptions> = /* @__PURE__ */ reduction("variance", [
+  "dtype",
+  "correction",
+], varianceOf);
+
+/** The square root of the variance. */
+export const std: WithOptions<"float", VarianceOptions> = /* @__PURE__ */ reduction(
+  "std",
+  ["dtype", "correction"],
+  (...args) => map("sqrt", varianceOf(...args)),
+);

@@ -1,0 +1,96 @@
+// Choosing and comparing elements.
+
+import { cast, map, reduce, scalar } from "../../fusion/graph/build.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import { range } from "../../fusion/shape.ts";
+import { checkBroadcast, checkFlag, checkNumber } from "../core/check.ts";
+import { define, wrap } from "../core/define.ts";
+import { add, eq, isFinite, le, mul, ne, select, sub } from "../core/formula.ts";
+import type { NDArray } from "../core/ndarray.ts";
+import { commonType, floatType, toNode, toNodeAs } from "../core/operand.ts";
+import type { Binary, Common, KindOf, Operand, Promote } from "../core/types.ts";
+
+/** The type of `where`. */
+export interface Where {
+  <A extends Operand, B extends Operand>(condition: Operand, a: A, b: B): NDArray<Common<A, B>>;
+  <A extends Operand, B extends Operand>(a: A, b: B): (condition: Operand) => NDArray<Common<A, B>>;
+}
+
+/** The type of `clip`. */
+export interface Clip {
+  <X extends Operand, L extends Operand = boolean, H extends Operand = boolean>(
+    x: X,
+    bounds: { readonly min?: L; readonly max?: H },
+  ): NDArray<Promote<Common<X, L>, KindOf<H>>>;
+  <L extends Operand = boolean, H extends Operand = boolean>(
+    bounds: { readonly min?: L; readonly max?: H },
+  ): <X extends Operand>(x: X) => NDArray<Promote<Common<X, L>, KindOf<H>>>;
+}
+
+/** `a` is close to `b` if |a − b| ≤ atol + rtol × |b|. */
+export interface Tolerance {
+  /** The default is 1e-5. */
+  readonly rtol?: number;
+  /** The default is 1e-8. */
+  readonly atol?: number;
+  /** Whether two NaNs are close. The default is `false`. */
+  readonly equalNan?: boolean;
+}
+
+/** The type of `allclose`. */
+export interface AllClose {
+  (a: Operand, b: Operand, options?: Tolerance): boolean;
+  (b: Operand, options?: Tolerance): (a: Operand) => boolean;
+}
+
+const TOLERANCE = ["rtol", "atol", "equalNan"];
+
+function closeness(first: Operand, second: Operand, { rtol = 1e-5, atol = 1e-8, equalNan }: Tolerance): Node {
+  const dtype = floatType(commonType([first, second])), a = toNodeAs(first, dtype), b = toNodeAs(second, dtype);
+  checkBroadcast(a.shape, b.shape);
+  const slack = add(
+    scalar(checkNumber(atol, "atol"), dtype),
+    mul(scalar(checkNumber(rtol, "rtol"), dtype), map("abs", b)),
+  );
+  const close = map("or", map("and", le(map("abs", sub(a, b)), slack), isFinite(b)), eq(a, b));
+  return checkFlag(equalNan, "equalNan") ? map("or", close, map("and", ne(a, a), ne(b, b))) : close;
+}
+
+/** `a` where the condition is not 0, and `b` elsewhere. */
+export const where: Where = /* @__PURE__ */ define("where", 3, [], (condition: Operand, a: Operand, b: Operand) => {
+  const test = toNode(condition), dtype = commonType([a, b]), yes = toNodeAs(a, dtype), no = toNodeAs(b, dtype);
+  checkBroadcast(test.shape, checkBroadcast(yes.shape, no.shape));
+  return select(cast(test, "bool"), yes, no);
+});
+
+/** `x`, raised to `min` and then lowered to `max`. Either may be left out. */
+export const clip: Clip = /* @__PURE__ */ define(
+  "clip",
+  1,
+  ["min", "max"],
+  (x: Operand, { min, max }: { min?: Operand; max?: Operand }) => {
+    const dtype = commonType([x, min, max].filter((operand, i) => i === 0 || operand !== undefined) as Operand[]);
+    let result = toNodeAs(x, dtype);
+    for (const [op, given] of [["maximum", min], ["minimum", max]] as const) {
+      if (given === undefined) continue;
+      const bound = toNodeAs(given, dtype);
+      checkBroadcast(result.shape, bound.shape);
+      result = map(op, result, bound);
+    }
+    return result;
+  },
+);
+
+/** Whether each element of `a` is close to that of `b`. */
+export const isclose: Binary<"bool", Tolerance> = /* @__PURE__ */ define("isclose", 2, TOLERANCE, closeness);
+
+/** Whether all elements are close. It computes at once, and gives a JS boolean. */
+export const allclose: AllClose = /* @__PURE__ */ define(
+  "allclose",
+  2,
+  TOLERANCE,
+  (a: Operand, b: Operand, options: Tolerance) => {
+    const close = closeness(a, b, options);
+    return wrap(reduce("minimum", close, range(close.shape.length))).item();
+  },
+);

@@ -1,0 +1,183 @@
+// Other arrangements of the same elements. None of them copies.
+
+import { ShapeError } from "../../fusion/errors.ts";
+import * as build from "../../fusion/graph/build.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import { MAX_LENGTH, range, type Shape, showShape, sizeOf } from "../../fusion/shape.ts";
+import {
+  type Axes,
+  checkAxes,
+  checkBroadcastTo,
+  checkInteger,
+  checkList,
+  checkRank,
+  checkShape,
+  describe,
+  fail,
+} from "../core/check.ts";
+import { define } from "../core/define.ts";
+import { toNode } from "../core/operand.ts";
+import type { Operand, WithArguments, WithOptions } from "../core/types.ts";
+
+/** An option that names one axis or several. */
+export interface AxesOption {
+  /** Negative axes count from the end. */
+  readonly axis?: Axes;
+}
+
+/** A user's shape for the elements of `source`, with its one -1 worked out. */
+export function resolveShape(given: Shape | number, source: Shape): Shape {
+  const lengths = typeof given === "number" ? [given] : checkList(given, "the shape", ShapeError),
+    open = lengths.indexOf(-1);
+  const known = checkShape(lengths.map((length, axis) => axis === open ? 1 : length)), size = sizeOf(source);
+  const shape = known.map((length, axis) => axis === open ? size / sizeOf(known) : length);
+  if (shape.every(Number.isInteger) && sizeOf(shape) === size) return shape;
+  return fail(ShapeError, `cannot arrange the ${size} elements of shape ${showShape(source)} as ${showShape(lengths)}`);
+}
+
+export function reshaped(x: Node, shape: Shape): Node {
+  const result = build.reshape(x, shape);
+  if (result === x || result.kind !== "reshape" || x.size <= MAX_LENGTH) return result;
+  return fail(
+    ShapeError,
+    `cannot reshape ${showShape(x.shape)}: its ${x.size} elements are past the limit of ${MAX_LENGTH}`,
+  );
+}
+
+/** `x` with `axes` at the `places`, and its other axes in their order. */
+export function moved(x: Node, axes: readonly number[], places: readonly number[]): Node {
+  const others = range(x.shape.length).filter((axis) => !axes.includes(axis));
+  return build.permute(x, x.shape.map((_, place) => axes[places.indexOf(place)] ?? others.shift()));
+}
+
+export function flipped(x: Node, axes: readonly number[]): Node {
+  return axes.reduce(
+    (result, axis) => build.narrow(result, axis, Math.max(0, x.shape[axis] - 1), x.shape[axis], -1),
+    x,
+  );
+}
+
+/** The same elements in row-major order, in another shape. One length may be -1, for whatever fits. */
+export const reshape: WithArguments<[shape: Shape | number]> = /* @__PURE__ */ define(
+  "reshape",
+  2,
+  [],
+  (x: Operand, shape: Shape) => {
+    const node = toNode(x);
+    return reshaped(node, resolveShape(shape, node.shape));
+  },
+);
+
+/** The axes in reverse, or in the order of `axes`. */
+export const transpose: WithOptions<"same", { readonly axes?: readonly number[] }> = /* @__PURE__ */ define(
+  "transpose",
+  1,
+  ["axes"],
+  (x: Operand, { axes }: { axes?: number[] }) => {
+    const node = toNode(x), order = checkAxes(axes, node.shape);
+    if (order.length !== node.shape.length) {
+      fail(
+        ShapeError,
+        `axes ${describe(axes)} must name every axis of shape ${showShape(node.shape)}`,
+      );
+    }
+    return build.permute(node, axes === undefined ? order.reverse() : order);
+  },
+);
+
+/** Swaps the last two axes. */
+export const matrixTranspose: WithOptions<"same", never> = /* @__PURE__ */ define(
+  "matrixTranspose",
+  1,
+  [],
+  (x: Operand) => {
+    const node = toNode(x), last = node.shape.length - 1;
+    checkRank(node.shape, 2);
+    return moved(node, [last], [last - 1]);
+  },
+);
+
+/** Moves axes to new places, and keeps the others in order. */
+export const moveaxis: WithArguments<[from: Axes, to: Axes]> = /* @__PURE__ */ define(
+  "moveaxis",
+  3,
+  [],
+  (x: Operand, from: Axes, to: Axes) => {
+    const node = toNode(x), [axes, places] = [from, to].map((given) => checkAxes(given ?? NaN, node.shape));
+    if (axes.length !== places.length) {
+      fail(
+        ShapeError,
+        `cannot move axes ${describe(from)} of shape ${showShape(node.shape)} to ${describe(to)}`,
+      );
+    }
+    return moved(node, axes, places);
+  },
+);
+
+/** Adds axes of length 1, at these places of the result. The default is the front. */
+export const expandDims: WithOptions<"same", AxesOption> = /* @__PURE__ */ define(
+  "expandDims",
+  1,
+  ["axis"],
+  (x: Operand, { axis = 0 }: AxesOption) => {
+    const node = toNode(x), rank = node.shape.length + (Array.isArray(axis) ? axis.length : 1);
+    const added = checkAxes(axis, node.shape, rank), lengths = [...node.shape];
+    return build.reshape(node, range(rank).map((place) => added.includes(place) ? 1 : lengths.shift()!));
+  },
+);
+
+/** Removes axes of length 1. The default is all of them. */
+export const squeeze: WithOptions<"same", AxesOption> = /* @__PURE__ */ define(
+  "squeeze",
+  1,
+  ["axis"],
+  (x: Operand, { axis }: AxesOption) => {
+    const node = toNode(x), { shape } = node, axes = checkAxes(axis, shape), long = axes.find((i) => shape[i] !== 1);
+    if (axis !== undefined && long !== undefined) {
+      fail(
+        ShapeError,
+        `axis ${long} of shape ${showShape(shape)} does not have length 1`,
+      );
+    }
+    return build.reshape(node, shape.filter((length, i) => length !== 1 || !axes.includes(i)));
+  },
+);
+
+/** Repeats axes of length 1, and adds leading ones, to make `shape`. */
+export const broadcastTo: WithArguments<[shape: Shape]> = /* @__PURE__ */ define(
+  "broadcastTo",
+  2,
+  [],
+  (x: Operand, given: Shape) => {
+    const node = toNode(x), shape = checkShape(given);
+    checkBroadcastTo(node.shape, shape);
+    return build.broadcast(node, shape);
+  },
+);
+
+/** Reverses the elements along axes. The default is all of them. */
+export const flip: WithOptions<"same", AxesOption> = /* @__PURE__ */ define(
+  "flip",
+  1,
+  ["axis"],
+  (x: Operand, { axis }: AxesOption) => {
+    const node = toNode(x);
+    return flipped(node, checkAxes(axis, node.shape));
+  },
+);
+
+/** The diagonal of the last two axes, or the one `offset` places above it. */
+export const diagonal: WithOptions<"same", { readonly offset?: number }> = /* @__PURE__ */ define("diagonal", 1, [
+  "offset",
+], (x: Operand, { offset = 0 }: { offset?: number }) => {
+  const node = toNode(x), rank = node.shape.length - 1;
+  checkRank(node.shape, 2);
+  const starts = [Math.max(0, -checkInteger(offset, "offset")), Math.max(0, offset)],
+    [rows, columns] = node.shape.slice(-2);
+  const length = Math.max(0, Math.min(rows - starts[0], columns - starts[1]));
+  const axes = node.shape.map((_, axis) => ({
+    offset: length && (starts[axis - rank + 1] ?? 0),
+    steps: build.along(Math.min(axis, rank - 1), rank),
+  }));
+  return build.view(node, [...node.shape.slice(0, -2), length], axes);
+});
