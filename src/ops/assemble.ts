@@ -9,7 +9,7 @@ import { define, wrap } from "../core/define.ts";
 import { le, select } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { commonType, toNode, toNodeAs, toNodeFor } from "../core/operand.ts";
-import type { Common, DTypeOf, Operand, WithArguments, WithOptions } from "../core/types.ts";
+import type { Common, DTypeOf, Operand, OperandLike, WithArguments, WithOptions } from "../core/types.ts";
 import { diagonalOffsets, offsetNode } from "./create.ts";
 import { indexed } from "./slice.ts";
 import { type AxesOption, reshaped } from "./views.ts";
@@ -22,7 +22,8 @@ export interface AxisOption {
 
 /** The type of `concat` and `stack`. */
 export type Join = <const X extends readonly Operand[] | AxisOption | undefined = undefined>(
-  arrays?: X,
+  // The checker first tries a list of calls without inferring `X`.
+  arrays?: X | ArrayLike<Operand>,
   options?: AxisOption,
 ) => X extends readonly (infer A)[] ? NDArray<Common<A, A>>
   : <A extends Operand>(arrays: readonly A[]) => NDArray<Common<A, A>>;
@@ -31,7 +32,7 @@ export type Join = <const X extends readonly Operand[] | AxisOption | undefined 
 export type Unstack = <const X extends NDArray | AxisOption | undefined = undefined>(
   x?: X,
   options?: AxisOption,
-) => X extends NDArray ? NDArray<DTypeOf<X>>[] : <A extends NDArray>(x: A) => NDArray<DTypeOf<A>>[];
+) => X extends OperandLike ? NDArray<DTypeOf<X>>[] : <A extends NDArray>(x: A) => NDArray<DTypeOf<A>>[];
 
 /** How much to add before and after: one number for every end, or one number or pair for each axis. */
 export type PadWidths = number | readonly (number | readonly [before: number, after: number])[];

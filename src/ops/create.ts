@@ -42,7 +42,10 @@ export type MakeUniform<F extends FloatType> = <D extends DType = F>(
 ) => NDArray<NoInfer<D>>;
 
 /** The type of `full`. */
-export type MakeFull<F extends FloatType> = <V extends Operand | bigint, D extends DType = DataType<V, F>>(
+export type MakeFull<F extends FloatType> = <
+  V extends Operand | bigint,
+  D extends DType = V extends Scalar ? F : DataType<V, F>,
+>(
   shape: Shape | number,
   value: V,
   options?: DTypeOption<D>,

@@ -1,5 +1,6 @@
 // Reading and adding at indices that come from an array. One that is out of range is an error when it is used.
 
+import type { DType } from "../../fusion/dtype.ts";
 import { IndexError, ShapeError } from "../../fusion/errors.ts";
 import { broadcast, cast, filled, gather, reshape, scatter } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
@@ -8,7 +9,7 @@ import { checkAxis, checkBroadcast, checkBroadcastTo, checkInteger, fail } from 
 import { define } from "../core/define.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { toIndexNode, toNode, toNodeFor } from "../core/operand.ts";
-import type { DTypeOf, IntegerType, Operand, WithArguments } from "../core/types.ts";
+import type { ArrayOf, DTypeOf, FloatOr, IntegerType, Operand, WithArguments } from "../core/types.ts";
 import type { AxisOption } from "./assemble.ts";
 import { reshaped } from "./views.ts";
 
@@ -16,7 +17,7 @@ import { reshaped } from "./views.ts";
 export type Indices = NDArray<IntegerType> | number;
 
 /** The dtype of `accumarray`: that of its values, but booleans are counted. */
-export type Accumulated<V> = NDArray<Exclude<DTypeOf<V>, "bool"> | ("bool" extends DTypeOf<V> ? "int32" : never)>;
+export type Accumulated<V> = ArrayOf<FloatOr<DTypeOf<V>, { [K in DType]: K extends "bool" ? "int32" : K }>>;
 
 /** The type of `accumarray`. */
 export interface Accumarray {

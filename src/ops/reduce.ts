@@ -96,7 +96,7 @@ function search(op: "argmin" | "argmax"): WithOptions<"index", ReduceOptions> {
 export const sum: WithOptions<"sum", SumOptions> = /* @__PURE__ */ reduction(
   "sum",
   ["dtype"],
-  (x, axes, keepdims, options) =>
+  (x, axes, keepdims, options: SumOptions) =>
     reduce("add", forSum(x.dtype === "bool" && !options.dtype ? checkCountable(x, axes) : x, options), axes, keepdims),
 );
 
@@ -104,14 +104,14 @@ export const sum: WithOptions<"sum", SumOptions> = /* @__PURE__ */ reduction(
 export const prod: WithOptions<"sum", SumOptions> = /* @__PURE__ */ reduction(
   "prod",
   ["dtype"],
-  (x, axes, keepdims, options) => reduce("multiply", forSum(x, options), axes, keepdims),
+  (x, axes, keepdims, options: SumOptions) => reduce("multiply", forSum(x, options), axes, keepdims),
 );
 
 /** The mean. */
 export const mean: WithOptions<"float", SumOptions> = /* @__PURE__ */ reduction(
   "mean",
   ["dtype"],
-  (x, axes, keepdims, options) => meanOf(forMean(x, options), axes, keepdims),
+  (x, axes, keepdims, options: SumOptions) => meanOf(forMean(x, options), axes, keepdims),
 );
 
 /** The smallest element, or NaN if there is one. */

@@ -8,7 +8,7 @@ import { define, wrap } from "../core/define.ts";
 import { add, eq, isFinite, le, mul, ne, select, sub } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { commonType, floatType, toNode, toNodeAs } from "../core/operand.ts";
-import type { Binary, Common, KindOf, Operand, Promote } from "../core/types.ts";
+import type { Binary, Combined, Common, Operand } from "../core/types.ts";
 
 /** The type of `where`. */
 export interface Where {
@@ -21,10 +21,10 @@ export interface Clip {
   <X extends Operand, L extends Operand = boolean, H extends Operand = boolean>(
     x: X,
     bounds: { readonly min?: L; readonly max?: H },
-  ): NDArray<Promote<Common<X, L>, KindOf<H>>>;
+  ): NDArray<Common<Combined<X, L>, H>>;
   <L extends Operand = boolean, H extends Operand = boolean>(
     bounds: { readonly min?: L; readonly max?: H },
-  ): <X extends Operand>(x: X) => NDArray<Promote<Common<X, L>, KindOf<H>>>;
+  ): <X extends Operand>(x: X) => NDArray<Common<Combined<X, L>, H>>;
 }
 
 /** `a` is close to `b` if |a − b| ≤ atol + rtol × |b|. */
