@@ -29,5 +29,5 @@ export function compileWasm(
       Number(param.arity === 1 ? (callbacks[i] as (a: number) => unknown)(a) : callbacks[i]!(a, b));
   });
   const { exports } = new WebAssembly.Instance(new WebAssembly.Module(bytes), { env });
-  return { id: ++lastId, bytes, callbacks, phases: Object.values(exports) as WasmKernel["phases"] };
+  return { id: ++lastId, bytes, callbacks, phases: Object.values(exports) as WasmKernel["phases"][number][] };
 }

@@ -1,0 +1,54 @@
+// Random numbers: the generator's known answers, moments, and the same bits everywhere.
+
+import { expect, test } from "bun:test";
+import { map, scalar } from "../fusion/graph/build.ts";
+import * as lz from "../mod.ts";
+import { expectSame } from "./support/compare.js";
+import { range } from "./support/dice.js";
+import { BACKENDS, JS, using, WASM } from "./support/settings.js";
+
+const { bernoulli, integers, key, normal, permutation, split, uniform } = lz.random;
+
+// Threefry-2x32-20's known answers, as two words each of key, counter and result. The library folds the last two.
+const KNOWN = [
+  [0, 0, 0, 0, 0x6b200159, 0x99ba4efe],
+  [0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x1cb996fc, 0xbb002be7],
+  [0x13198a2e, 0x03707344, 0x243f6a88, 0x85a308d3, 0xc4923a9c, 0x483df7a0],
+];
+
+test.each(BACKENDS)("Threefry gives the known answers on %s", (_, settings) => {
+  for (const words of KNOWN) {
+    // No public function sets both words of the counter.
+    const bits = new lz.NDArray(map("threefry", ...words.slice(0, 4).map((word) => scalar(word, "uint32"))));
+    expect(using(settings, () => bits.item())).toBe((words[4] ^ words[5]) >>> 0);
+  }
+});
+
+const DRAWS = [
+  ["float64 uniform", (n) => uniform(key(1), [n], { min: 2, max: 5 }), 3.5, 0.75],
+  ["float32 uniform", (n) => uniform(key(2), [n], { dtype: "float32" }), 0.5, 1 / 12],
+  ["float64 normal", (n) => normal(key(3), [n], { mean: 1, std: 2 }), 1, 4],
+  ["float32 normal", (n) => normal(key(4), [n], { dtype: "float32" }), 0, 1],
+  ["integers", (n) => integers(key(5), [n], { min: -3, max: 7 }), 1.5, 8.25],
+  ["bernoulli", (n) => bernoulli(key(6), [n], { p: 0.2 }), 0.2, 0.16],
+];
+
+test.each(DRAWS)("%s has the right mean and variance", (_, draw, mean, variance) => {
+  const n = 200_000, x = draw(n);
+  expect(Math.abs(lz.mean(x).item() - mean)).toBeLessThan(4 * Math.sqrt(variance / n));
+  expect(Math.abs(lz.variance(x).item() / variance - 1)).toBeLessThan(0.02);
+});
+
+test.each(DRAWS.map((row) => row.slice(0, 2)))("%s has the same bits on each back end", (_, draw) => {
+  expectSame(...[JS, WASM].map((settings) => using(settings, () => draw(1003).toTypedArray())));
+});
+
+test("split gives keys whose streams differ", () => {
+  expect(new Set([key(0), ...split(key(0), 50)].map((k) => uniform(k, []).item())).size).toBe(51);
+});
+
+test("permutation holds each index once, out of order", () => {
+  const order = permutation(key(0), 500).toArray();
+  expect(order).not.toEqual(range(500));
+  expect(order.sort((a, b) => a - b)).toEqual(range(500));
+});

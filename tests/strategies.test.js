@@ -1,0 +1,126 @@
+// Products, reductions and scatters against plain loops, at sizes that reach each way of running them.
+// The data are small whole numbers, so any order of the terms must give exactly the same result.
+
+import { describe, test } from "bun:test";
+import * as lz from "../mod.ts";
+import { expectSame } from "./support/compare.js";
+import { Dice, DTYPES, range, sizeOf } from "./support/dice.js";
+import { BACKENDS, using } from "./support/settings.js";
+
+const dice = new Dice(1);
+const numbers = (x) => Float64Array.from(x.toTypedArray(), (value) => Number(value) + 0);
+
+function product(a, b, m, k, n) {
+  const c = new Float64Array(m * n);
+  for (let i = 0; i < m; i++) {
+    for (let p = 0; p < k; p++) for (let j = 0; j < n; j++) c[i * n + j] += a[i * k + p] * b[p * n + j];
+  }
+  return c;
+}
+
+/** The same values, lying the other way in memory. */
+function columnMajor(x) {
+  return lz.matrixTranspose(lz.evaluate(lz.matrixTranspose(x)));
+}
+
+const FOLDS = {
+  sum: (terms) => terms.reduce((a, b) => a + b),
+  max: (terms) => terms.reduce((a, b) => Math.max(a, b)),
+  argmin: (terms) => terms.indexOf(terms.reduce((a, b) => Math.min(a, b))),
+};
+
+function folded(values, shape, axis, fold) {
+  const inner = sizeOf(shape.slice(axis + 1)), length = shape[axis];
+  return range(values.length / length).map((i) =>
+    fold(range(length).map((k) => values[(Math.floor(i / inner) * length + k) * inner + i % inner]))
+  );
+}
+
+describe.each(BACKENDS)("on %s", (_, settings) => {
+  const check = (name, body) => test(name, () => using(settings, body), 30_000);
+
+  // deno-fmt-ignore
+  const PRODUCTS = [
+    [1, 1, 1], [3, 4, 5], [7, 67, 9], [2, 300, 131], [131, 300, 2], [197, 259, 263], [5, 9001, 7], [1, 700, 301],
+    [301, 700, 1], [1, 70_001, 1], [401, 5, 397],
+  ];
+  for (const [m, k, n] of PRODUCTS) {
+    check(`a ${m} × ${k} × ${n} product, in each layout and with an epilogue`, () => {
+      for (const dtype of ["float32", "float64", "int32"]) {
+        const a = dice.wholes([m, k], dtype), b = dice.wholes([k, n], dtype), bias = dice.wholes([n], dtype);
+        const plain = product(numbers(a), numbers(b), m, k, n), shifts = numbers(bias);
+        const finished = plain.map((value, i) => Math.max(value + shifts[i % n], 0));
+        expectSame(numbers(lz.matmul(columnMajor(a), b)), plain, { label: dtype });
+        expectSame(numbers(lz.transpose(lz.matmul(lz.transpose(b), lz.transpose(a)))), plain, { label: dtype });
+        expectSame(numbers(lz.maximum(lz.add(lz.matmul(a, columnMajor(b)), bias), 0)), finished, { label: dtype });
+      }
+    });
+  }
+
+  for (const [k, n] of [[40, 97], [300, 211], [2100, 101], [5003, 9]]) {
+    check(`the Gram matrix of ${k} × ${n}, with an epilogue that is not symmetric`, () => {
+      const a = dice.wholes([k, n]), c = dice.wholes([n, n]), shifts = numbers(c);
+      const expected = product(numbers(lz.transpose(a)), numbers(a), n, k, n).map((value, i) => value - shifts[i]);
+      expectSame(numbers(lz.subtract(lz.matmul(lz.transpose(a), a), c)), expected);
+    });
+  }
+
+  check("batches of products that broadcast", () => {
+    const a = dice.wholes([3, 1, 21, 35]), b = dice.wholes([4, 35, 19]);
+    const expected = range(12).flatMap((i) => [
+      ...product(numbers(lz.slice(a, [i >> 2])), numbers(lz.slice(b, [i & 3])), 21, 35, 19),
+    ]);
+    expectSame(numbers(lz.matmul(a, b)), expected);
+  });
+
+  check("Xᵀ @ f(X @ w)", () => {
+    const [m, n] = [1203, 67], x = dice.wholes([m, n]), w = dice.wholes([n]);
+    const rows = product(numbers(x), numbers(w), m, n, 1).map(Math.abs);
+    expectSame(numbers(lz.matmul(lz.transpose(x), lz.abs(lz.matmul(x, w)))), product(rows, numbers(x), 1, m, n));
+  });
+
+  check("the nearest centroid, by broadcasting", () => {
+    const [m, k, d] = [501, 19, 7], x = dice.wholes([m, 1, d]), c = dice.wholes([k, d]), [p, q] = [x, c].map(numbers);
+    const distance = (i, j) => FOLDS.sum(range(d).map((t) => (p[i * d + t] - q[j * d + t]) ** 2));
+    const nearest = lz.argmin(lz.sum(lz.square(lz.subtract(x, c)), { axis: 2 }), { axis: 1 });
+    expectSame(numbers(nearest), range(m).map((i) => FOLDS.argmin(range(k).map((j) => distance(i, j)))));
+  });
+
+  for (const shape of [[70_001], [3, 33_001], [9001, 3], [301, 131], [37, 2101], [5, 203, 67]]) {
+    check(`reductions along each axis of ${shape.join(" × ")}`, () => {
+      for (const dtype of ["float32", "float64", "uint8"]) {
+        // Rare extremes, so that a search does not end in its first block.
+        const x = dice.array(shape, dtype, () => dice.between(0, 100) + dice.between(0, 100)), values = numbers(x);
+        for (const axis of range(shape.length)) {
+          for (const [name, fold] of Object.entries(FOLDS)) {
+            const label = `${name} of ${dtype} along ${axis}`;
+            expectSame(numbers(lz[name](x, { axis })), folded(values, shape, axis, fold), { label });
+          }
+        }
+      }
+    });
+  }
+
+  for (const [size, updates, width] of [[1, 50, 1], [7, 200_003, 1], [5003, 3001, 1], [13, 3001, 67], [301, 40, 517]]) {
+    check(`${updates} rows of ${width}, scattered into ${size}`, () => {
+      for (const dtype of ["float32", "int64"]) {
+        const base = dice.wholes([size, width], dtype), values = dice.wholes([updates, width], dtype);
+        const indices = dice.array([updates], "int32", () => dice.between(-size, size - 1));
+        const expected = numbers(base), at = numbers(indices);
+        numbers(values).forEach((value, i) => {
+          expected[(at[Math.floor(i / width)] + size) % size * width + i % width] += value;
+        });
+        expectSame(numbers(lz.scatterAdd(base, indices, values, { axis: 0 })), expected);
+        const across = lz.scatterAdd(lz.transpose(base), indices, lz.transpose(values), { axis: 1 });
+        expectSame(numbers(lz.transpose(across)), expected);
+      }
+    });
+  }
+
+  check("a transposed copy, of each dtype", () => {
+    for (const dtype of DTYPES) {
+      const x = dice.wholes([131, 77], dtype), values = numbers(x);
+      expectSame(numbers(lz.transpose(x)), values.map((_, i) => values[i % 131 * 77 + Math.floor(i / 131)]));
+    }
+  });
+});
