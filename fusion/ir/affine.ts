@@ -51,6 +51,8 @@ export type IndexTerm = readonly [atom: Atom, scale: number];
 export interface Index extends Bounded {
   readonly terms: readonly IndexTerm[];
   readonly offset: number;
+  /** How many derived atoms it has when written out in full. */
+  readonly derivations: number;
 }
 
 export function unionOf(a: readonly Loop[], b: readonly Loop[]): readonly Loop[] {
@@ -71,13 +73,14 @@ export function affine(parts: readonly IndexTerm[], offset: number): Index {
   let key = `i${offset}`;
   for (const [atom, scale] of terms) key += ` ${atom.id}*${scale}`;
   return intern(key, () => {
-    let min = offset, max = offset, loops: readonly Loop[] = [];
+    let min = offset, max = offset, derivations = 0, loops: readonly Loop[] = [];
     for (const [atom, scale] of terms) {
       min += scale * (scale > 0 ? atom.min : atom.max);
       max += scale * (scale > 0 ? atom.max : atom.min);
       loops = unionOf(loops, atom.loops);
+      if ("of" in atom) derivations += 1 + atom.of.derivations;
     }
-    return { id: nextId(), terms, offset: offset + 0, min, max, loops };
+    return { id: nextId(), terms, offset: offset + 0, min, max, loops, derivations };
   });
 }
 

@@ -10,6 +10,8 @@ import { LOAD_COST, type Vertex } from "./vertex.ts";
 /** Bounds a kernel's code, and so the time to compile it. */
 export const MAX_WEIGHT = 700;
 const MAX_READS = 12;
+/** Bounds an index, which can double in size with each reshape that it passes through. */
+const MAX_DERIVATIONS = 32;
 const MAX_PIECES = 4;
 /** What storing an element and loading it again costs, against redoing it in the same kernel or in another. */
 const STORE_COST = { sameKernel: 36, otherKernel: 10 };
@@ -26,6 +28,9 @@ export function isInlined(vertex: Vertex, reads: readonly Read[]): boolean {
   if (vertex.inputs.length === 0) return true;
   if (reads.some(({ context }) => context.draft.weight + vertex.ownCost * reads.length > MAX_WEIGHT)) {
     if (!isView(kind) && size < HUGE) return false;
+  }
+  if (size < HUGE && reads.some(({ indices }) => indices.some((index) => index.derivations > MAX_DERIVATIONS))) {
+    return false;
   }
   if (isView(kind)) return true;
   if (vertex.reduces) return reads.length === 1 ? fitsInKernel(reads[0]) : size > 8 * HUGE;
