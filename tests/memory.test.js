@@ -103,8 +103,8 @@ test("an array too large to store is an error, but its parts are not", () => {
   expect(() => lz.zeros([2 ** 31])).toThrow(lz.ShapeError);
   expect(() => lz.evaluate(huge)).toThrow(lz.MemoryError);
   expect(lz.slice(huge, [-1, -1]).item()).toBe(99_999);
-  // 17 TB in all, in arrays that are each within the limits.
-  expect(() => lz.evaluate(range(1000).map((i) => lz.full([2 ** 31 - 1], i)))).toThrow(lz.MemoryError);
+  // 4 TB in all, in arrays that a system would promise one by one.
+  expect(() => lz.evaluate(range(2000).map((i) => lz.full([2 ** 28], i)))).toThrow(lz.MemoryError);
   expectSame(before.toTypedArray(), values);
 }, PATIENCE);
 

@@ -18,6 +18,11 @@ export function isAvailable(bytes: number): boolean {
   return bytes < (process?.availableMemory?.() || Infinity);
 }
 
+/** Memory that is not yet touched counts as free, so arrays that are made together must be asked for together. */
+export function checkAvailable(bytes: number): void {
+  if (!isAvailable(bytes)) throw new MemoryError(`out of memory: cannot allocate ${bytes} bytes of arrays`);
+}
+
 export function newArray(dtype: DType, length: number): TypedArray {
   const { storage, bytes } = DTYPES[dtype];
   let cause;

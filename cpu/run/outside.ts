@@ -5,7 +5,7 @@ import { type TypedArray, viewOf } from "../../fusion/dtype.ts";
 import { bytesOf } from "../../fusion/plan/arena.ts";
 import type { Plan } from "../../fusion/plan/plan.ts";
 import { CpuBuffer } from "../memory/buffer.ts";
-import { newArray } from "../memory/system.ts";
+import { checkAvailable, newArray } from "../memory/system.ts";
 import type { Engine } from "./engine.ts";
 import { report, Slots, startTiming } from "./slots.ts";
 import { type ArrayStep, JsStep, RoutineStep } from "./steps.ts";
@@ -13,6 +13,7 @@ import { type ArrayStep, JsStep, RoutineStep } from "./steps.ts";
 export class OutsideRun implements Executable {
   readonly #slots: Slots;
   readonly #steps: ArrayStep[];
+  readonly #newBytes: number;
   readonly #bytes: number;
 
   constructor(readonly plan: Plan, engine: Engine) {
@@ -20,12 +21,14 @@ export class OutsideRun implements Executable {
     this.#steps = plan.steps.map((step) =>
       "routine" in step ? new RoutineStep(step, numberOf) : new JsStep(step, engine, numberOf, all.length)
     );
-    this.#bytes = [...plan.inputs, ...results].reduce((sum, slot) => sum + bytesOf(slot), plan.temporaryBytes);
+    this.#newBytes = results.reduce((sum, slot) => sum + bytesOf(slot), plan.temporaryBytes);
+    this.#bytes = plan.inputs.reduce((sum, slot) => sum + bytesOf(slot), this.#newBytes);
   }
 
   run(inputs: Buffer[], args: Argument[]): Buffer[] {
     const slots = this.#slots, arrays: TypedArray[] = [], results: Buffer[] = [];
     for (let i = 0; i < inputs.length; i++) arrays.push((inputs[i] as CpuBuffer).outside());
+    checkAvailable(this.#newBytes);
     for (let i = 0; i < slots.results.length; i++) {
       const { dtype, length } = slots.results[i], array = newArray(dtype, length);
       arrays.push(array);
