@@ -152,13 +152,13 @@ export const FAMILIES = {
     operations: {
       matmul(x, s) {
         const columns = s.chance(0.75) ? [s.length()] : [], batch = s.chance() ? x.shape.slice(0, -2) : [];
-        s.afford(x.size * sizeOf(columns) / 64);
+        s.afford(x.size * sizeOf(columns) / 128);
         const other = s.shaped([...columns.length ? batch : [], x.shape.at(-1) ?? 1, ...columns], x.dtype);
         return s.lz.matmul(s.summable(x), s.summable(other));
       },
       gram(x, s) {
         const a = s.summable(x), [left, right] = s.shuffled([a, s.lz.matrixTranspose(a)]);
-        s.afford(left.size * right.shape.at(-1) / 64);
+        s.afford(left.size * right.shape.at(-1) / 128);
         return s.lz.matmul(left, right);
       },
       vecdot: (x, s) => s.lz.vecdot(s.summable(x), s.summable(s.shaped(x.shape)), { axis: s.axis(x) }),
