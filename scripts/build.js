@@ -1,0 +1,60 @@
+// Builds dist/ for Node: a bundle for each entry point of deno.json, and declarations.
+
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url)), dist = join(root, "dist");
+const entryPoints = Object.values(JSON.parse(readFileSync(join(root, "deno.json"), "utf8")).exports);
+
+/** Turns Deno's "npm:name@version/path" into Node's "name/path". */
+function withBareSpecifiers(text) {
+  return text.replace(/"npm:(@?[^@"]+)(?:@[^/"]+)?([^"]*)"/g, '"$1$2"');
+}
+
+/** esbuild fills a namespace such as `nn` by a call that a user's bundler would have to keep, with all that it names. */
+function withPureNamespaces(text) {
+  return text.replace(
+    /^var (\w+) = \{\};\n__export\(\1, (\{\n[^]*?\n\})\);$/gm,
+    "var $1 = /* @__PURE__ */ ((namespace) => (__export(namespace, $2), namespace))({});",
+  );
+}
+
+async function writeBundles() {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints,
+    outbase: ".",
+    outdir: dist,
+    bundle: true,
+    // Entry points must share one copy of the core: it holds the heap, the caches and the NDArray class.
+    splitting: true,
+    format: "esm",
+    platform: "neutral",
+    target: "es2022",
+    packages: "external",
+    write: false,
+  });
+  for (const { path, text } of outputFiles) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, withPureNamespaces(withBareSpecifiers(text)));
+  }
+}
+
+function writeDeclarations() {
+  const tsc = fileURLToPath(new URL("bin/tsc", import.meta.resolve("typescript/package.json")));
+  execFileSync(process.execPath, [tsc, "-p", "tsconfig.build.json"], { cwd: root, stdio: "inherit" });
+  for (const name of readdirSync(dist, { recursive: true }).filter((name) => name.endsWith(".d.ts"))) {
+    const path = join(dist, name), text = withBareSpecifiers(readFileSync(path, "utf8"));
+    // A user's `lib` may not have it.
+    const header = text.includes("Symbol.dispose") ? '/// <reference lib="esnext.disposable" />\n' : "";
+    writeFileSync(path, header + text);
+  }
+}
+
+rmSync(dist, { recursive: true, force: true });
+await writeBundles();
+writeDeclarations();
