@@ -1,0 +1,78 @@
+// Square systems and inverses.
+
+import type { Node } from "../../fusion/graph/node.ts";
+import { checkFlag } from "../core/check.ts";
+import { define } from "../core/define.ts";
+import { toFloatNode } from "../core/operand.ts";
+import type { Binary, Operand, Unary } from "../core/types.ts";
+import { checkSquare } from "./batch.ts";
+import { floatsOf, identityLike } from "./nodes.ts";
+import { choleskyOf, factoredSolver, generalSolver, lowerSolver, type Solver, upperSolver } from "./solvers.ts";
+import { solveSystem, type VectorOption } from "./system.ts";
+
+/** The options of `solveTriangular`. */
+export interface TriangularOptions extends VectorOption {
+  /** Whether to read the lower triangle. The default is the upper one. */
+  readonly lower?: boolean;
+}
+
+const solveGeneral = /* @__PURE__ */ generalSolver("solve");
+const solveForInverse = /* @__PURE__ */ generalSolver("inv");
+
+function solveWith(solver: Solver, a: Operand, b: Operand, options: VectorOption): Node {
+  const [matrix, side] = floatsOf(a, b);
+  return solveSystem(checkSquare(matrix), side, options, solver);
+}
+
+/**
+ * The `x` for which `a x = b`, by LU with partial pivoting. A singular matrix is a `LinAlgError` at evaluation.
+ *
+ * ```ts
+ * lz.linalg.solve(lz.array([[2, 0], [1, 1]]), lz.array([2, 3])).toArray(); // [1, 2]
+ * ```
+ */
+export const solve: Binary<"float", VectorOption> = /* @__PURE__ */ define(
+  "solve",
+  2,
+  ["vector"],
+  (a: Operand, b: Operand, options: VectorOption) => solveWith(solveGeneral, a, b, options),
+);
+
+/** The `x` for which `a x = b`, where `a` is one triangle of the matrix. The other is not read. */
+export const solveTriangular: Binary<"float", TriangularOptions> = /* @__PURE__ */ define(
+  "solveTriangular",
+  2,
+  ["lower", "vector"],
+  (a: Operand, b: Operand, options: TriangularOptions) =>
+    solveWith(checkFlag(options.lower, "lower") ? lowerSolver : upperSolver, a, b, options),
+);
+
+/**
+ * The lower triangle `l` for which `l lᵀ = a`. Only the lower triangle of `a` is read. A matrix that is not positive
+ * definite is a `LinAlgError` at evaluation.
+ */
+export const cholesky: Unary<"float"> = /* @__PURE__ */ define(
+  "cholesky",
+  1,
+  [],
+  (a: Operand) => choleskyOf(checkSquare(toFloatNode(a))),
+);
+
+/** The `x` for which `l lᵀ x = b`, where `l` comes from `cholesky`. */
+export const choleskySolve: Binary<"float", VectorOption> = /* @__PURE__ */ define(
+  "choleskySolve",
+  2,
+  ["vector"],
+  (l: Operand, b: Operand, options: VectorOption) => solveWith(factoredSolver, l, b, options),
+);
+
+/** The inverse. To apply it to something, `solve` is quicker and more accurate. */
+export const inv: Unary<"float"> = /* @__PURE__ */ define(
+  "inv",
+  1,
+  [],
+  (a: Operand) => {
+    const node = checkSquare(toFloatNode(a));
+    return solveForInverse(node, identityLike(node));
+  },
+);
