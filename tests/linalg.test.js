@@ -100,6 +100,12 @@ describe("hard matrices", () => {
     }
   });
 
+  test("small integers, whose values often repeat, converge", () => {
+    const a = lz.evaluate(lz.round(multiply(random([4000, 6, 6]), 0.5)));
+    checkSvd(a);
+    checkEigh(add(a, T(a)));
+  });
+
   test("small singular values survive", () => {
     const [u, v] = [0, 1].map(() => linalg.qr(random([4, 4])).q);
     const { s } = linalg.svd(matmul(scaled(u, array([1, 1e-4, 1e-8, 1e-12])), v));

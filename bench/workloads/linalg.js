@@ -32,6 +32,15 @@ function tasksOf(f, task, data, op) {
 
 export const lazuli = ({ lz, task }, data, { op }) => tasksOf(lz.linalg[op], task, data, op);
 
-export const jax = ({ np, task }, data, { op }) => np.linalg[op] && tasksOf(np.linalg[op], task, data, op);
+/** It has no `qr`, and its `solve` fails under an outer `jit`. */
+export function jax({ jax, np, task, load, refs }, data, { op }) {
+  if (op !== "solve") return np.linalg[op] && tasksOf(np.linalg[op], task, data, op);
+  const args = data.map(load), run = () => jax.blockUntilReady(np.linalg.solve(...refs(args)));
+  return { run, read: async (x) => [await x.ref.data()], free: jax.tree.dispose };
+}
 
-export const numpy = ({ np, task }, data, { op }) => tasksOf(np.linalg[op], task, data, op);
+/** Its `linalg` gives arrays with no methods. */
+export function numpy({ np, task }, data, { op }) {
+  const read = (result) => [result].flat().map((x) => x.data);
+  return tasksOf(np.linalg[op], (...args) => ({ ...task(...args), read }), data, op);
+}

@@ -14,8 +14,9 @@ type Sweep = (d: Float64Array, e: Float64Array, low: number, high: number, noise
 function iterate({ diagonal, above }: Band, sweep: Sweep): void {
   const [d, e] = [diagonal, above].map(({ data, start, columns }) => data.subarray(start, start + columns));
   const noise = Number.EPSILON / 16 * Math.max(diagonal.largest(), above.largest());
+  // A shift is itself rounded, so a tighter test could never be met between two nearly equal values.
   const isSplit = (i: number) =>
-    Math.abs(e[i]) <= Math.max(noise, Number.EPSILON / 4 * (Math.abs(d[i]) + Math.abs(d[i + 1])));
+    Math.abs(e[i]) <= Math.max(noise, Number.EPSILON * (Math.abs(d[i]) + Math.abs(d[i + 1])));
   for (let high = d.length - 1, sweeps = 0; high > 0;) {
     let low = high;
     while (low > 0 && !isSplit(low - 1)) low--;

@@ -16,7 +16,7 @@ export function factorLu(space: Workspace, a: Matrix, b?: Matrix): number {
 }
 
 function factorColumns(space: Workspace, a: Matrix, b: Matrix | undefined, first: number, width: number): number {
-  if (width <= NARROW || a.rows <= 2 * LEAF) return factorLeaf(a, b, first, width);
+  if (width <= NARROW || a.rows - first <= 2 * LEAF) return factorLeaf(a, b, first, width);
   const half = halfOf(width, NARROW), middle = first + half, below = a.rows - middle;
   const sign = factorColumns(space, a, b, first, half), upper = a.block(first, middle, half, width - half);
   solveLower(space, a.block(first, first, half, half), upper, true);

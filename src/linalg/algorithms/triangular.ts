@@ -40,23 +40,32 @@ function substitute(l: Matrix, b: Matrix, isUnit: boolean): void {
   for (; column < b.columns; column++) substituteOne(l, b, column, isUnit);
 }
 
+/** Two rows at a time. A last, single row is its own partner. */
 function substituteFour(l: Matrix, b: Matrix, column: number, isUnit: boolean): void {
   const { data: factors, across: step } = l, { data: x, rows, down, across } = b, top = b.at(0, column);
-  for (let i = 0; i < rows; i++) {
-    let s0 = 0, s1 = 0, s2 = 0, s3 = 0, p = l.at(i, 0), q = top;
+  const twice = 2 * across, thrice = 3 * across;
+  for (let i = 0; i < rows; i += 2) {
+    const isPair = i + 1 < rows, below = isPair ? l.down : 0;
+    let s0 = 0, s1 = 0, s2 = 0, s3 = 0, t0 = 0, t1 = 0, t2 = 0, t3 = 0, p = l.at(i, 0), q = top;
     for (let k = 0; k < i; k++, p = p + step | 0, q = q + down | 0) {
-      const f = factors[p], second = q + across | 0, third = second + across | 0;
-      s0 += f * x[q], s1 += f * x[second], s2 += f * x[third], s3 += f * x[third + across | 0];
+      const f = factors[p], g = factors[p + below | 0];
+      const x0 = x[q], x1 = x[q + across | 0], x2 = x[q + twice | 0], x3 = x[q + thrice | 0];
+      s0 += f * x0, s1 += f * x1, s2 += f * x2, s3 += f * x3;
+      t0 += g * x0, t1 += g * x1, t2 += g * x2, t3 += g * x3;
     }
-    const pivot = isUnit ? 1 : factors[p];
-    x[q] = (x[q] - s0) / pivot;
-    x[q += across] = (x[q] - s1) / pivot;
-    x[q += across] = (x[q] - s2) / pivot;
-    x[q += across] = (x[q] - s3) / pivot;
+    let pivot = isUnit ? 1 : factors[p];
+    s0 = finish(x, q, s0, pivot), s1 = finish(x, q + across, s1, pivot);
+    s2 = finish(x, q + twice, s2, pivot), s3 = finish(x, q + thrice, s3, pivot);
+    if (!isPair) return;
+    const link = factors[p + below];
+    pivot = isUnit ? 1 : factors[p + below + step];
+    q += down;
+    finish(x, q, t0 + link * s0, pivot), finish(x, q + across, t1 + link * s1, pivot);
+    finish(x, q + twice, t2 + link * s2, pivot), finish(x, q + thrice, t3 + link * s3, pivot);
   }
 }
 
-/** Two rows at a time. A last, single row is its own partner. */
+/** The same for one column. */
 function substituteOne(l: Matrix, b: Matrix, column: number, isUnit: boolean): void {
   const { data: factors, across: step } = l, { data: x, rows, down } = b, top = b.at(0, column);
   for (let i = 0; i < rows; i += 2) {
@@ -65,9 +74,12 @@ function substituteOne(l: Matrix, b: Matrix, column: number, isUnit: boolean): v
     for (let k = 0; k < i; k++, p = p + step | 0, q = q + down | 0) {
       s += factors[p] * x[q], t += factors[p + below | 0] * x[q];
     }
-    x[q] = s = isUnit ? x[q] - s : (x[q] - s) / factors[p];
-    if (!isPair) return;
-    t = x[q + down] - t - factors[p + below] * s;
-    x[q + down] = isUnit ? t : t / factors[p + below + step];
+    s = finish(x, q, s, isUnit ? 1 : factors[p]);
+    if (isPair) finish(x, q + down, t + factors[p + below] * s, isUnit ? 1 : factors[p + below + step]);
   }
+}
+
+/** Solves for one unknown, given the sum over the earlier ones. */
+function finish(x: Float64Array, at: number, sum: number, pivot: number): number {
+  return x[at] = pivot === 1 ? x[at] - sum : (x[at] - sum) / pivot;
 }
