@@ -133,7 +133,21 @@ export { setSlice, slice, type SliceSpec } from "./src/ops/slice.ts";
 export { concat, pad, repeat, roll, stack, tile, tril, triu, unstack } from "./src/ops/assemble.ts";
 export { accumarray, scatterAdd, take, takeAlongAxis } from "./src/ops/indexing.ts";
 export { matmul, outer, vecdot } from "./src/ops/contract.ts";
+export { einsum, tensordot } from "./src/einsum/einsum.ts";
+export { compress, nonzero, unique } from "./src/order/filter.ts";
+export { median, quantile } from "./src/order/quantile.ts";
+export { cumulativeProd, cumulativeSum, diff } from "./src/order/scan.ts";
+export { argsort, searchsorted, sort, topK } from "./src/order/sort.ts";
+
+export { customVjp, grad, jvp, linearize, stopGradient, valueAndGrad, vjp } from "./src/autodiff/derivatives.ts";
+export { ravel } from "./src/autodiff/ravel.ts";
+export { compile } from "./src/trace/compile.ts";
+export { iterate, scan } from "./src/trace/loops.ts";
+export { vmap } from "./src/trace/vmap.ts";
 
 export * as f32 from "./src/f32/mod.ts";
+export * as linalg from "./src/linalg/mod.ts";
 export * as nn from "./src/nn/mod.ts";
+export * as optim from "./src/optim/mod.ts";
 export * as random from "./src/random/mod.ts";
+export * as sparse from "./src/sparse/mod.ts";

@@ -41,8 +41,8 @@ export interface KernelReport {
 
 /** A plan, ready to run on any inputs of its signature. */
 export interface Executable {
-  /** One buffer for each output of the plan. */
-  run(inputs: Buffer[], args: Argument[]): Buffer[];
+  /** One buffer for each output of the plan. If they are `transient`, the caller will release them soon. */
+  run(inputs: Buffer[], args: Argument[], transient?: boolean): Buffer[];
   describe(): KernelReport[];
 }
 

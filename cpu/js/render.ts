@@ -80,6 +80,8 @@ class Printer {
       }
       case "lookup":
         return index(code.id, valueOf(code.value).name);
+      case "fetch":
+        return index(code.id, this.#element(code.place));
       case "div":
       case "mod":
         return index(code.id, `${this.#affine(code.of)} ${code.kind === "div" ? "/" : "%"} ${this.#size(code.by)} | 0`);

@@ -56,7 +56,9 @@ export type ValueCode =
 
 export type AtomCode =
   | { readonly kind: Derived["kind"]; readonly id: number; readonly of: Affine; readonly by: Size }
-  | { readonly kind: "lookup"; readonly id: number; readonly value: number };
+  | { readonly kind: "lookup"; readonly id: number; readonly value: number }
+  /** A lookup straight from memory, which never enters a vector register. */
+  | { readonly kind: "fetch"; readonly id: number; readonly place: Place };
 
 export type Instruction =
   | LoopCode
@@ -158,8 +160,12 @@ export class Encoder {
       }
       case "atom": {
         const { atom } = item, id = this.#id(atom);
-        if (atom.kind === "lookup") return { kind: "lookup", id, value: this.#id(atom.value) };
-        return { kind: atom.kind, id, of: this.#affine(atom.of), by: this.#size(atom.by, false) };
+        if (atom.kind !== "lookup") {
+          return { kind: atom.kind, id, of: this.#affine(atom.of), by: this.#size(atom.by, false) };
+        }
+        const { value } = atom;
+        if (value.kind === "load") return { kind: "fetch", id, place: this.#place(value.slot!, value.index!) };
+        return { kind: "lookup", id, value: this.#id(value) };
       }
     }
   }

@@ -48,7 +48,11 @@ function isWorthRepacking(load: Expr, around: readonly Loop[]): boolean {
 
 /** The cost of an item that is no scope, in a scalar loop or under the lanes of `along`. */
 function costOf(item: Item, around: readonly Loop[], along?: Loop, repacks?: Repack[]): number {
-  if (item.kind === "atom") return along && item.atom.loops.includes(along) && item.atom.kind !== "guard" ? 6 : 1;
+  if (item.kind === "atom") {
+    return along && item.atom.loops.includes(along) && item.atom.kind !== "guard"
+      ? item.atom.kind === "lookup" ? 4 : 12
+      : 1;
+  }
   if (item.kind === "store") return !along || isSimple(item.store.at, along) ? 1 : STRIDED_COST;
   if (item.kind !== "value") return 1;
   const { value } = item;

@@ -59,8 +59,9 @@ export function outline({ unit, body }: Phase): Item[] {
     for (const [atom] of terms) {
       const home = atom.kind !== "loop" && claim(stack, atom);
       if (!home) continue;
-      if (atom.kind === "lookup") place(home, atom.value);
-      else placeIndex(home, atom.of);
+      if (atom.kind !== "lookup") placeIndex(home, atom.of);
+      else if (atom.value.kind === "load") placeIndex(home, atom.value.index!);
+      else place(home, atom.value);
       add(home, { kind: "atom", atom });
     }
   }

@@ -6,7 +6,7 @@ import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
 import { partsOf } from "../../fusion/plan/steps.ts";
 import { bindingsOf, partition, unitsOf } from "./partition.ts";
-import { nested, type Phase, rewriteBody } from "./program.ts";
+import { nested, type Phase, rewriteBody, serial } from "./program.ts";
 
 /** A unit of work takes a few microseconds. */
 export const UNIT_WORK = 2 ** 16;
@@ -14,9 +14,14 @@ export const UNIT_WORK = 2 ** 16;
 export const STRIP = 16;
 const TRANSPOSE_TILE = 32;
 
-export function plainPhase({ loops, sinks }: Nest): Phase {
+export function plainPhase({ loops: allLoops, sinks }: Nest): Phase {
   const parts = partsOf(sinks), all = expressionsIn(parts), values = sinks.map((sink) => sink.value);
-  const work = workOf(parts, loops), steps = UNIT_WORK * tripsOf(loops) / work;
+  // The loops of a running sum and of a sparse row are innermost, and are never cut.
+  const isWhole = (loop: Loop) =>
+    loop.isRagged || all.some((part) => part.kind === "running" && part.over.includes(loop));
+  const whole = allLoops.filter(isWhole), loops = allLoops.filter((loop) => !whole.includes(loop));
+  const body = whole.reduceRight((inner, loop) => [serial(loop, inner)], nested([], sinks));
+  const work = workOf(parts, allLoops), steps = UNIT_WORK * tripsOf(loops) / work;
   const across = transposedLoop(loops, all);
   const last = across ? loops.slice(-1) : [];
   const first = across ? [...loops.slice(0, -1).filter((loop) => loop !== across), across] : loops;
@@ -27,25 +32,20 @@ export function plainPhase({ loops, sinks }: Nest): Phase {
   });
   const columns = partition(last, TRANSPOSE_TILE, { multiple: STRIP });
   const { unit, place } = unitsOf(rows.count, columns.count), blocks = [rows.block(place[0]), columns.block(place[1])];
-
-  // A running sum keeps its own loops, which are never cut.
-  const running = all.find((part) => part.kind === "running")?.over ?? [];
-  const bindings = bindingsOf(...blocks).filter(([loop]) => !running.includes(loop));
-  const own = blocks.flatMap((block) => block.loops), outer = own.slice(0, own.length - running.length);
-  const stores = running.reduceRight(
-    (body, loop) => [{ loop, body }],
-    nested([], rewriteBody(sinks, new Rewriter(bindings))),
-  );
-  return { unit, work, body: nested(outer, stores) };
+  const own = blocks.flatMap((block) => block.loops);
+  return { unit, work, body: nested(own, rewriteBody(body, new Rewriter(bindingsOf(...blocks)))) };
 }
 
-/** How many outer loops can be cut without repeating a long reduction or breaking a running one. */
+/** How many outer loops can be cut without repeating a long reduction. */
 function cuttableDepth(loops: readonly Loop[], all: readonly Expr[], steps: number): number {
   let depth = loops.length;
-  for (const part of all) {
-    if (part.kind === "running") depth = Math.min(depth, loops.indexOf(part.over[0]));
-    else if (tripsOf(part.over) * 4 > steps && part.over.length > 0 && part.loops.every((l) => loops.includes(l))) {
-      depth = Math.min(depth, loops.findLastIndex((loop) => part.loops.includes(loop)) + 1);
+  for (const { kind, over, loops: used } of all) {
+    if (kind === "running" || over.length === 0 || tripsOf(over) * 4 <= steps) continue;
+    if (used.every((loop) => loops.includes(loop))) {
+      depth = Math.min(
+        depth,
+        loops.findLastIndex((loop) => used.includes(loop)) + 1,
+      );
     }
   }
   return depth;

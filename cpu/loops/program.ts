@@ -52,7 +52,7 @@ export function storesIn(body: readonly Statement[]): Store[] {
 export function rewriteBody(body: readonly Statement[], rewriter: Rewriter): Statement[] {
   return body.map((statement) =>
     "loop" in statement
-      ? { ...statement, body: rewriteBody(statement.body, rewriter) }
+      ? { ...statement, loop: rewriter.loop(statement.loop), body: rewriteBody(statement.body, rewriter) }
       : { ...statement, at: rewriter.index(statement.at), value: rewriter.expr(statement.value) }
   );
 }

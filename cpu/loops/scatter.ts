@@ -1,6 +1,6 @@
 // The phases of a scatter. Threads either own disjoint parts of the result or add into copies of their own.
 
-import { indexOf, Loop, scaleOf, tripsOf } from "../../fusion/ir/affine.ts";
+import { combine, div, indexOf, Loop, scaleOf, tripsOf } from "../../fusion/ir/affine.ts";
 import { accumulatorOf, apply, convert, expressionsIn, literal, workOf } from "../../fusion/ir/expr.ts";
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
@@ -15,30 +15,41 @@ const UPDATES_PER_COPY = 8;
 /** If more terms than this may meet in one element, `float32` sums would drift. */
 const MAX_NARROW_TERMS = 1024;
 const TILE = 64;
+const BLOCK_TERMS = 2 ** 12;
 
 export function scatterPhases(start: Nest, updates: Nest): Phase[] {
-  const [{ slot, at, value }] = updates.sinks, [base] = start.sinks;
-  const disjoint = updates.loops.filter((loop) => scaleOf(at, loop) !== 0);
-  const colliding = updates.loops.filter((loop) => !disjoint.includes(loop));
-  const terms = tripsOf(colliding), work = 2 * workOf([at, value], updates.loops);
+  const [{ slot, at, value }] = updates.sinks, [base] = start.sinks, { loops } = updates;
+  const disjoint = loops.filter((loop) => scaleOf(at, loop) !== 0);
+  const colliding = loops.filter((loop) => !disjoint.includes(loop)),
+    cuttable = colliding.filter((loop) => !loop.isRagged);
+  const terms = tripsOf(colliding), work = 2 * workOf([at, value], loops), ragged = loops.find((loop) => loop.isRagged);
   const owners = partition(disjoint, UNIT_WORK * tripsOf(disjoint) / work, {
     multiple: STRIP,
-    least: (loop) => loop === updates.loops.at(-1) ? TILE : 1,
+    least: (loop) => loop === loops.at(-1) || ragged ? TILE : 1,
   });
-  const worthwhile = Math.min(tripsOf(updates.loops) / (UPDATES_PER_COPY * slot.length), work / UNIT_WORK);
-  const copies = Math.max(1, Math.floor(Math.min(worthwhile, MAX_COPIES / owners.count)));
-  const shares = partition(colliding, Math.ceil(terms / copies));
-  const { unit, place: [copy, owner] } = unitsOf(shares.count, owners.count);
+  // Copies take turns at blocks of updates, so that a stretch of long sparse rows does not fall to one of them.
+  const blocks = partition(cuttable, Math.max(BLOCK_TERMS * tripsOf(cuttable) / terms, 1), { multiple: STRIP });
+  const worthwhile = Math.min(
+    tripsOf(loops) / (UPDATES_PER_COPY * slot.length),
+    work / UNIT_WORK,
+    MAX_COPIES / owners.count,
+    blocks.count,
+  );
+  const copies = 2 ** Math.floor(Math.log2(Math.max(1, worthwhile)));
+  const { unit, place: [copy, owner] } = unitsOf(copies, owners.count);
 
   function adding(store: Store): Phase {
-    const blocks = [shares.block(copy), owners.block(owner)];
-    const [update] = rewriteBody([store], new Rewriter(bindingsOf(...blocks))) as Store[];
-    return { unit, work, body: walk(inOrderOf(updates.loops, ...blocks), { ...update, combine: "add" }) };
+    const turn = new Loop(div(combine([copy], [-1], blocks.count + copies - 1), copies));
+    const parts = [blocks.block(combine([indexOf(turn), copy], [copies, 1])), owners.block(owner)];
+    const rewriter = new Rewriter(bindingsOf(...parts)), entries = ragged ? [rewriter.loop(ragged)] : [];
+    const [update] = rewriteBody([store], rewriter) as Store[];
+    const own = ragged ? [...parts[0].loops, ...entries, ...parts[1].loops] : inOrderOf(loops, ...parts);
+    return { unit, work, body: [serial(turn, walk(own, { ...update, combine: "add" }))] };
   }
 
   const dtype = terms > MAX_NARROW_TERMS ? accumulatorOf("add", slot.dtype) : slot.dtype;
-  if (shares.count === 1 && dtype === slot.dtype) return [plainPhase(start), adding(updates.sinks[0])];
-  const partials = new Partials(shares.count, slot.length, dtype), cell = new Loop(partials.slot.length);
+  if (copies === 1 && dtype === slot.dtype) return [plainPhase(start), adding(updates.sinks[0])];
+  const partials = new Partials(copies, slot.length, dtype), cell = new Loop(partials.slot.length);
   const total = partials.total("add", base.at), result = apply("add", convert(base.value, total.dtype), total);
   return [
     plainPhase({ loops: [cell], sinks: [{ slot: partials.slot, at: indexOf(cell), value: literal(0, dtype) }] }),
@@ -54,7 +65,9 @@ export function scatterPhases(start: Nest, updates: Nest): Phase[] {
 function walk(loops: readonly Loop[], update: Store): Phase["body"] {
   const [outer, inner] = loops.slice(-2), loads = expressionsIn([update.at]).filter((part) => part.kind === "load");
   const isRead = (loop: Loop) => loads.some((part) => part.loops.includes(loop));
-  if (!inner || isRead(inner) || !isRead(outer) || scaleOf(update.at, inner) !== 0) return nested(loops, [update]);
+  if (!inner || outer.isRagged || isRead(inner) || !isRead(outer) || scaleOf(update.at, inner) !== 0) {
+    return nested(loops, [update]);
+  }
   const tiles = partition([outer], TILE, { multiple: STRIP }), tile = new Loop(tiles.actualCount);
   const block = tiles.block(indexOf(tile)), body = rewriteBody([update], new Rewriter(block.bindings));
   return loops.slice(0, -2).concat(tile, inner).reduceRight(

@@ -21,7 +21,7 @@ export function blockedSums(): Rewriter {
   const cuts = new Map<string, { outer: Loop; block: Block }>();
   return new Rewriter([], (part) => {
     const { kind, over, args, dtype } = part, op = part.op as Reduction, strategy = part.strategy!;
-    if (kind !== "reduce" || strategy === "tiles") return part;
+    if (kind !== "reduce" || strategy === "tiles" || over[0].isRagged) return part;
     const lanes = strategy === "lanes" && over.at(-1)!.extent > SHORT ? STRIP : 1;
     const terms = op === "add" && orderMatters(op, dtype) ? RUN[dtype as keyof typeof RUN] * lanes : Infinity;
     if (tripsOf(over) <= terms) return chained(op, over, args, strategy);

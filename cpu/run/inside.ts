@@ -55,14 +55,16 @@ export class InsideRun implements Executable, Replayable {
     this.#operandBytes = plan.inputs.reduce((sum, slot) => sum + bytesOf(slot), this.resultBytes);
   }
 
-  run(given: Buffer[], args: Argument[]): Buffer[] {
+  run(given: Buffer[], args: Argument[], transient = false): Buffer[] {
     const inputs = given as CpuBuffer[], { heap } = this.engine;
     if (this.#steps.length === 0 && this.#slots.results.length === 0) return this.#slots.outputsOf(inputs, []);
     // Reviving one input may evict another, but not one that was revived.
     while (inputs.some(isMissing)) for (const input of inputs) if (input.isMissing) heap.revive(input);
     const results = this.#compute(inputs, args);
     if (results === undefined) return this.#outside().run(inputs, args);
-    const recipe = this.#isPure && this.resultBytes > TINY_BYTES ? recipeFor(this, inputs, args, results) : undefined;
+    const recipe = this.#isPure && !transient && this.resultBytes > TINY_BYTES
+      ? recipeFor(this, inputs, args, results)
+      : undefined;
     for (let i = 0; i < results.length; i++) {
       const result = results[i];
       if (result.bytes <= TINY_BYTES) heap.moveOut(result);

@@ -75,7 +75,20 @@ export class Indices {
     else this.#variables.set(id, { frame, first: this.body.define(TYPE.i32, laneOf(value, 0)) });
   }
 
-  defineAtom({ kind, id, of, by }: Exclude<AtomCode, { kind: "lookup" }>, frame: Frame, lanes: number): void {
+  defineFetch(id: number, frame: Frame, place: Place): void {
+    const stride = this.strideOf(place.at);
+    const lane = (at: number) => {
+      const isNear = stride === 0 || stride === 1,
+        { pointer, offset } = this.address(place, 4, isNear ? undefined : at);
+      return [pointer, OP.load, offsetBy(offset + (stride === 1 ? 4 * at : 0))];
+    };
+    this.#variables.set(
+      id,
+      stride === 0 ? { frame, first: this.body.define(TYPE.i32, lane(0)) } : { frame, first: -1, lane },
+    );
+  }
+
+  defineAtom({ kind, id, of, by }: Exclude<AtomCode, { kind: "lookup" | "fetch" }>, frame: Frame, lanes: number): void {
     const limit = this.size(by), define = (value: Bytes) => this.body.define(TYPE.i32, value);
     const compute = (operand: Bytes, slack = 0): number => {
       if (kind === "div" || kind === "mod") return define([operand, limit, kind === "div" ? OP.divide : OP.remainder]);

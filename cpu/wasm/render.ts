@@ -60,6 +60,8 @@ class Renderer {
         return this.#access.store(code.place, this.#values.get(code.value)!, code.combine);
       case "lookup":
         return this.#indices.defineLookup(code.id, frame, this.#values.get(code.value)!);
+      case "fetch":
+        return this.#indices.defineFetch(code.id, frame, code.place);
       case "div":
       case "mod":
       case "min":

@@ -5,7 +5,7 @@ import { type DType, type Element, toElement } from "../dtype.ts";
 import { type Fold, identityOf, isSearch, type Reduction, resultType, type ScalarOp } from "../ops.ts";
 import { commonShape, range, sameShape, type Shape, sizeOf, spliced } from "../shape.ts";
 import { encodeAxes, type PadAxis, type ViewAxis } from "./layout.ts";
-import { type Kind, Node, NONE, type Operation, type Routine } from "./node.ts";
+import { denseOf, type Kind, Node, NONE, type Operation, type Routine, structureOf } from "./node.ts";
 
 /** Each is told of every node that is made from other nodes. Traces listen here. */
 export const listeners: ((node: Node) => void)[] = [];
@@ -19,6 +19,14 @@ export function make(
   params?: readonly number[],
   payload?: Operation["payload"],
 ): Node {
+  for (let i = 0; i < inputs.length; i++) {
+    if (inputs[i].kind !== "sparse") continue;
+    const rewritten = structureOf(inputs[i])!.rewrite(
+      { kind, op, dtype, shape, params: params ?? NONE, payload },
+      inputs,
+    );
+    return rewritten ?? make(kind, op, dtype, shape, inputs.map(denseOf), params, payload);
+  }
   const node = new Node(kind, op, dtype, shape, inputs, params, payload);
   for (let i = 0; i < listeners.length; i++) listeners[i](node);
   return node;
@@ -170,15 +178,45 @@ export function scan(op: Fold, x: Node, axis: number): Node {
   return make("scan", op, x.dtype, x.shape, [x], [axis]);
 }
 
-/** `x` at `indices` along `axis`. Both have one rank, and their other axes broadcast. */
-export function gather(x: Node, indices: Node, axis: number): Node {
+/**
+ * Indices are `checked` when they are used, unless they are `trusted` to be in range. Those of a `search` are clamped
+ * into range, and what is made from them has a sparse array's dense size, so it is not worth storing.
+ */
+export type Trust = "checked" | "trusted" | "search";
+
+/** `x` at `indices` along `axis`. Both have one rank, and their other axes broadcast. `pointers` is as for `scatter`. */
+export function gather(x: Node, indices: Node, axis: number, trust: Trust = "checked", pointers?: Node): Node {
   const shape = commonShape(spliced(x.shape, axis, 1, 1), indices.shape)!;
-  return make("gather", "", x.dtype, shape, [x, indices], [axis]);
+  return make("gather", trust, x.dtype, shape, pointers ? [x, indices, pointers] : [x, indices], [axis]);
 }
 
-/** `base` plus `values` at `indices` along `axis`. The indices broadcast to the values, whose other axes are base's. */
-export function scatter(base: Node, indices: Node, values: Node, axis: number): Node {
-  return values.size === 0 ? base : make("scatter", "add", base.dtype, base.shape, [base, indices, values], [axis]);
+/**
+ * `base` plus `values` at `indices` along `axis`. The indices broadcast to the values, whose other axes are base's. If
+ * the first axis runs over a sparse matrix's entries, its row `pointers` let the kernel go row by row.
+ */
+export function scatter(
+  base: Node,
+  indices: Node,
+  values: Node,
+  axis: number,
+  trust: Trust = "checked",
+  pointers?: Node,
+): Node {
+  if (values.size === 0) return base;
+  return make("scatter", trust, base.dtype, base.shape, [base, indices, values, ...pointers ? [pointers] : []], [axis]);
+}
+
+/** For each row, the fold of `x` from its pointer up to the next, along the first axis. No row is longer than `longest`. */
+export function segment(op: Fold, x: Node, pointers: Node, longest: number): Node {
+  const shape = spliced(x.shape, 0, 1, pointers.size - 1);
+  return x.size === 0
+    ? filled(identityOf(op, x.dtype), x.dtype, shape)
+    : make("segment", op, x.dtype, shape, [x, pointers], [longest]);
+}
+
+/** For each of `count` entries, `x` at its row, along the first axis: the transpose of a `segment` sum. */
+export function expand(x: Node, pointers: Node, longest: number, count: number): Node {
+  return make("expand", "", x.dtype, spliced(x.shape, 0, 1, count), [x, pointers], [longest]);
 }
 
 export function routine(work: Routine, dtype: DType, shape: Shape, inputs: Node[], params?: number[]): Node {

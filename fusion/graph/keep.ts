@@ -32,6 +32,16 @@ export function withKeepsakes(roots: readonly Node[], order: readonly Node[]): r
   return [...outputs];
 }
 
+/** The last nodes under `roots` that depend on no placeholder and are worth storing. A traced function computes them once. */
+export function constantsOf(roots: readonly Node[]): Node[] {
+  const exposed = new Set(roots), found: Node[] = [];
+  for (const node of exposed) {
+    if (!node.abstract && isWorthStoring(node)) found.push(node);
+    else for (const input of node.inputs) exposed.add(input);
+  }
+  return found;
+}
+
 function isWanted(node: Node): boolean {
   if (node.inputs.length === 0) return false;
   return node.kind === "call" || (node.consumers > node.uses && isHeavy(node.kind) && node.size <= MAX_LENGTH);

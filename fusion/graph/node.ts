@@ -22,12 +22,33 @@ export type Kind =
   | "scan"
   | "gather"
   | "scatter"
-  | "routine";
+  | "segment"
+  | "expand"
+  | "rows"
+  | "routine"
+  | "sparse";
 
 /** Work that is no loop nest, such as sorting. It runs on whole, stored inputs. */
 export interface Routine {
   readonly name: string;
   run(output: TypedArray, inputs: TypedArray[], params: readonly number[]): void;
+}
+
+/**
+ * The payload of a `sparse` node, which stands for a dense array but never enters a graph: an operation on it is either
+ * rewritten into operations on its parts, or is given its dense form.
+ */
+export interface Structure {
+  /** Tells apart structures whose parts mean different things. */
+  readonly key: string;
+  readonly format: "dense" | "csr" | "csc" | "coo";
+  readonly parts: readonly Node[];
+  withParts(parts: readonly Node[]): Node;
+  /** The parts that hold another array of this shape, at this one's entries. */
+  partsFrom(other: Node): Node[];
+  /** A lazy expression that looks up each element. With `whole`, one that is quicker to compute in full. */
+  dense(whole?: boolean): Node;
+  rewrite(operation: Operation, inputs: readonly Node[]): Node | undefined;
 }
 
 /** What says how a value is computed: all of a node but its inputs and its state. */
@@ -38,7 +59,7 @@ export interface Operation {
   readonly dtype: DType;
   readonly shape: Shape;
   readonly params: readonly number[];
-  readonly payload: Element | Callback | Routine | undefined;
+  readonly payload: Element | Callback | Routine | Structure | undefined;
 }
 
 export const NONE: readonly never[] = [];
@@ -82,7 +103,7 @@ export class Node implements Operation {
     for (let i = 0; i < inputs.length; i++) {
       const input = inputs[i];
       abstract ||= input.abstract;
-      support += input.support;
+      support = kind === "concat" ? support + input.support : Math.max(support, input.support);
       depth = Math.max(depth, input.depth + 1);
       // Counting a shared input only for its first consumer keeps the estimate from doubling at every join.
       if (input.consumers++ === 0) {
@@ -127,12 +148,12 @@ export class Node implements Operation {
 
 /** Whether an element of this kind costs more than a few steps. */
 export function isHeavy(kind: Kind): boolean {
-  return kind === "reduce" || kind === "contract" || needsOwnKernel(kind);
+  return kind === "reduce" || kind === "contract" || kind === "segment" || needsOwnKernel(kind);
 }
 
 /** Whether the kind is always stored. A call is, so that the user's function runs once for each element. */
 export function needsOwnKernel(kind: Kind): boolean {
-  return kind === "scan" || kind === "scatter" || kind === "routine" || kind === "call";
+  return kind === "scan" || kind === "scatter" || kind === "routine" || kind === "call" || kind === "rows";
 }
 
 export function isView(kind: Kind): boolean {
@@ -142,6 +163,19 @@ export function isView(kind: Kind): boolean {
 /** Whether a node's payload is one of its plan's arguments. */
 export function takesArgument(node: Node): boolean {
   return node.buffer === undefined && (node.kind === "scalar" || node.kind === "call");
+}
+
+export function structureOf(node: Node): Structure | undefined {
+  return node.kind === "sparse" ? node.payload as Structure : undefined;
+}
+
+/** The dense nodes that hold a node's values. */
+export function partsOf(node: Node): readonly Node[] {
+  return structureOf(node)?.parts ?? [node];
+}
+
+export function denseOf(node: Node): Node {
+  return structureOf(node)?.dense() ?? node;
 }
 
 let epoch = 0;

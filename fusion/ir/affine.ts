@@ -12,7 +12,7 @@ interface Bounded {
   readonly loops: readonly Loop[];
 }
 
-/** A counter that runs from 0 up to `count`, which is at most `extent`. */
+/** A counter that runs from 0 up to `count`, which is at most `extent`. If the count is data, `extent` is its `mean`. */
 export class Loop implements Bounded {
   readonly kind = "loop";
   readonly id: number = nextId();
@@ -22,10 +22,15 @@ export class Loop implements Bounded {
   readonly count: Index;
   readonly extent: number;
 
-  constructor(count: Index | number) {
+  constructor(count: Index | number, readonly mean?: number) {
     this.count = typeof count === "number" ? fixed(count) : count;
-    this.extent = this.count.max;
-    this.max = this.extent - 1;
+    this.extent = mean ?? this.count.max;
+    // A counter that can only be 0 is dropped from indices, and what it guards would leave a loop that may not run.
+    this.max = mean === undefined ? this.extent - 1 : Math.max(this.count.max, 1);
+  }
+
+  get isRagged(): boolean {
+    return this.mean !== undefined;
   }
 }
 

@@ -148,7 +148,7 @@ export function visitAll(
         if (atom.kind !== "loop" && enter(atom)) stack.push(atom.kind === "lookup" ? atom.value : atom.of);
       }
     } else {
-      stack.push(...part.args);
+      stack.push(...part.args, ...part.over.map((loop) => loop.count));
       if (part.index) stack.push(part.index);
     }
   }

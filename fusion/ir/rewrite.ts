@@ -40,7 +40,7 @@ export class Rewriter {
     if (!this.#affects(source)) return source;
     let result = this.#done.get(source);
     if (result) return result;
-    const over = source.over.map((loop) => this.#loop(loop));
+    const over = source.over.map((loop) => this.loop(loop));
     const args = source.args.map((arg) => this.expr(arg));
     result = expr({ ...source, over, args, index: source.index && this.index(source.index) });
     result = this.replace?.(result) ?? result;
@@ -48,12 +48,12 @@ export class Rewriter {
     return result;
   }
 
-  /** The loop that takes the place of one that an expression runs over. */
-  #loop(loop: Loop): Loop {
+  /** The loop that takes the place of one whose count may change. Ask before rewriting its body. */
+  loop(loop: Loop): Loop {
     if (loop.count.terms.length === 0) return loop;
     const count = this.index(loop.count);
     if (count !== loop.count && !this.#renewed.has(loop)) {
-      this.#renewed.set(loop, new Loop(count));
+      this.#renewed.set(loop, new Loop(count, loop.mean));
       this.#bindings.set(loop, indexOf(this.#renewed.get(loop)!));
     }
     return this.#renewed.get(loop) ?? loop;

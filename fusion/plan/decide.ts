@@ -33,11 +33,15 @@ export function isInlined(vertex: Vertex, reads: readonly Read[]): boolean {
     return false;
   }
   if (isView(kind)) return true;
-  if (vertex.reduces) return reads.length === 1 ? fitsInKernel(reads[0]) : size > 8 * HUGE;
+  // A row's bounds must be real ones, and a guard may ask for a row that is not.
+  if ((kind === "segment" || kind === "expand") && reads.some((read) => read.context.guarded)) return false;
+  if (vertex.reduces || kind === "segment") return reads.length === 1 ? fitsInKernel(reads[0]) : size > 8 * HUGE;
   // Ignored elements must not raise index errors.
-  if (kind === "gather" && reads.some((read) => read.context.guarded)) return false;
+  if (kind === "gather" && vertex.op !== "search" && reads.some((read) => read.context.guarded)) return false;
   if (kind === "concat" && reads.some((read) => isWorthPlacing(read))) return false;
-  if (size >= HUGE) return true;
+  // Storing what is gathered for each entry of a sparse matrix would take many times the matrix's memory.
+  const isPerEntry = vertex.shape.length > 1 && reads.every(({ loops }) => loops.some((loop) => loop.isRagged));
+  if (size >= HUGE || (reads.length <= MAX_READS && (vertex.virtual || isPerEntry))) return true;
   if (reads.length > MAX_READS) return false;
 
   const redone = reads.reduce((sum, read) => sum + read.evaluations, 0) - size;
@@ -55,7 +59,8 @@ export function isInlined(vertex: Vertex, reads: readonly Read[]): boolean {
 function isWorthPlacing(read: Read): boolean {
   const pieces = reachablePieces(read);
   if (pieces.length === 1) return false;
-  return pieces.length > MAX_PIECES || pieces.some(({ piece }) => piece.heavy || piece.cost > STORE_COST.otherKernel);
+  return pieces.length > MAX_PIECES ||
+    pieces.some(({ piece }) => !piece.virtual && (piece.heavy || piece.cost > STORE_COST.otherKernel));
 }
 
 function finishesProduct(vertex: Vertex): boolean {
@@ -79,7 +84,7 @@ function fitsInKernel(read: Read): boolean {
     );
     return top && !guarded && !draft.hasProduct && isLinear && read.loops.length === draft.loops.length;
   }
-  if (vertex.strategy === "split" || vertex.strategy === "columns") return true;
+  if (vertex.strategy === "split" || vertex.strategy === "columns") return !read.loops.some((loop) => loop.isRagged);
   return evaluations >= 4 || tripsOf(nest) <= SERIAL * evaluations;
 }
 

@@ -9,16 +9,16 @@ import {
   type Index,
   indexOf,
   lookup,
-  type Loop,
+  Loop,
   mod,
   plus,
   tripsOf,
   unflatten,
 } from "../ir/affine.ts";
 import { coalesce } from "../ir/coalesce.ts";
-import { apply, convert, type Expr, expr, literal, position, reduction } from "../ir/expr.ts";
-import { intern } from "../ir/intern.ts";
-import { isSearch, type Reduction, type ScalarOp } from "../ops.ts";
+import { accumulatorOf, apply, convert, type Expr, expr, literal, position, reduction } from "../ir/expr.ts";
+import { intern, interned } from "../ir/intern.ts";
+import { type Fold, isSearch, type Reduction, type ScalarOp } from "../ops.ts";
 import { spliced } from "../shape.ts";
 import { jointFactors } from "./factors.ts";
 import { type Context, loopsOver, type Read, type Reads } from "./read.ts";
@@ -30,6 +30,8 @@ type Rule = (read: Read, reads: Reads) => () => Expr;
 
 /** A tiled product packs each operand about once for this many results along the other. */
 const RESULTS_PER_PACKING = 128;
+/** A sparse row up to this long adds up in `float32` with no drift to speak of. */
+const NARROW_ROW = 128;
 
 /** Reads `input` as it broadcasts to `indices`. */
 export function readBroadcast(reads: Reads, input: Vertex, indices: readonly Index[], context: Context): Read {
@@ -38,15 +40,26 @@ export function readBroadcast(reads: Reads, input: Vertex, indices: readonly Ind
 }
 
 /** An index into an axis of `length` that comes from `source`. Call `resolve` once that has its value. */
-export function dataIndex(source: Read, length: number): { index: Index; resolve(): Expr } {
-  const atom = lookup(source.loops, 0, length - 1);
+export function dataIndex(source: Read, length: number, isChecked: boolean): { index: Index; resolve(): Expr } {
+  // An axis of length 1 has only index 0, but what the data says must still be checked.
+  const atom = lookup(source.loops, 0, isChecked ? Math.max(length - 1, 1) : length - 1);
   const resolve = () => {
     const { value } = source;
+    if (!isChecked) return atom.value = value;
     const wide = convert(value, value.dtype === "int32" || value.dtype === "uint8" ? "int32" : "float64");
     return atom.value = convert(apply("checkIndex", wide, convert(position(fixed(length)), wide.dtype)), "int32");
   };
-  // An axis of length 1 has only index 0, but what the data says must still be checked.
-  return { index: indexOf(length === 1 ? Object.assign(atom, { max: 1 }) : atom), resolve };
+  return { index: indexOf(atom), resolve };
+}
+
+/** A loop over the entries of one row of a sparse matrix that has `count` in all. Call `resolve` as for `dataIndex`. */
+export function entriesOf(pointers: Vertex, row: Index, count: number, context: Context, reads: Reads) {
+  const ends = [row, plus(row, 1)].map((at) => dataIndex(reads.add(pointers, [at], context), count + 1, false));
+  // Just under the mean, so that rounding does not make the entries seem to be visited twice.
+  const loop = new Loop(combine(ends.map((end) => end.index), [-1, 1]), count / (pointers.size - 1) * (1 - 1e-12));
+  const index = plus(ends[0].index, indexOf(loop));
+  intern(`row of ${index.id} in ${pointers.id}`, () => row);
+  return { loop, index, resolve: () => ends.forEach((end) => end.resolve()) };
 }
 
 /** The origin of an axis of `length`, and what finishes it once its shift has a value. */
@@ -144,16 +157,49 @@ const concat: Rule = (read, reads) => {
 
 const gather: Rule = ({ vertex, indices, context }, reads) => {
   const [source, positions] = vertex.inputs, [axis] = vertex.params;
-  const { index, resolve } = dataIndex(readBroadcast(reads, positions, indices, context), source.shape[axis]);
+  const { index, resolve } = dataIndex(
+    readBroadcast(reads, positions, indices, context),
+    source.shape[axis],
+    vertex.op === "checked",
+  );
   const at = source.shape.map((length, i) => i === axis ? index : length === 1 ? fixed(0) : indices[i]);
   const element = reads.add(source, at, context);
   return () => {
     const checked = resolve();
+    if (vertex.op !== "checked") return element.value;
     // A source that ignores its index, such as a broadcast, must not let a bad one through.
     const isUsed = element.value.kind === "load" &&
       element.value.index!.terms.some(([atom]) => index.terms[0][0] === atom);
     if (isUsed) return element.value;
     return apply("select", apply("less", checked, literal(0, "int32")), literal(0, vertex.dtype), element.value);
+  };
+};
+
+const segment: Rule = (read, reads) => {
+  const { vertex, indices: [row, ...rest], context } = read,
+    { inputs: [terms, pointers], params: [longest], dtype } = vertex;
+  const op = vertex.op as Fold,
+    outer = context.nest.slice(0, context.nest.findLastIndex((loop) => read.loops.includes(loop)) + 1);
+  const { loop, index, resolve } = entriesOf(pointers, row, terms.shape[0], context, reads);
+  const term = reads.add(terms, [index, ...rest], { ...context, nest: [...outer, loop], top: false });
+  context.draft.flops += read.evaluations * loop.extent;
+  return () => {
+    resolve();
+    const wide = convert(term.value, longest > NARROW_ROW ? accumulatorOf(op, dtype) : dtype);
+    return convert(reduction(op, [loop], [wide], vertex.size < 4 * vertex.shape[0] ? "lanes" : "sequence"), dtype);
+  };
+};
+
+/** Inside a loop over one row's entries the row is known. Elsewhere it is read from a list that is made first. */
+const expand: Rule = ({ vertex, indices: [entry, ...rest], context }, reads) => {
+  const [source, pointers, rows] = vertex.inputs, known = interned<Index>(`row of ${entry.id} in ${pointers.id}`);
+  const row = known
+    ? { index: known, resolve() {} }
+    : dataIndex(reads.add(rows, [entry], context), source.shape[0], false);
+  const element = reads.add(source, [row.index, ...rest], context);
+  return () => {
+    row.resolve();
+    return element.value;
   };
 };
 
@@ -196,4 +242,6 @@ export const INLINE: Readonly<Record<string, Rule>> = {
   gather,
   reduce,
   contract: reduce,
+  segment,
+  expand,
 };

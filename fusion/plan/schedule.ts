@@ -1,16 +1,16 @@
 // Turns a graph into kernels. Going from the outputs back to the inputs, every vertex learns where it is read and is
 // then inlined there or stored. Going forward again, the reads get their expressions.
 
-import { isView, type Node, type Routine } from "../graph/node.ts";
+import { isView, needsOwnKernel, type Node, type Routine } from "../graph/node.ts";
 import { flatten, type Index, indexOf, Loop, plus, positionIn } from "../ir/affine.ts";
-import { accumulatorOf, convert, entry, expr, load, newSlot, type Slot, table } from "../ir/expr.ts";
+import { accumulatorOf, convert, entry, expr, load, newSlot, position, type Slot, table } from "../ir/expr.ts";
 import { forgetInterned } from "../ir/intern.ts";
 import type { Fold } from "../ops.ts";
-import { checkStorable, sameShape, spliced } from "../shape.ts";
+import { checkStorable, sameShape, sizeOf, spliced } from "../shape.ts";
 import { planArena } from "./arena.ts";
 import { isInlined, MAX_WEIGHT, tableAxis } from "./decide.ts";
 import { jointFactors } from "./factors.ts";
-import { dataIndex, INLINE, readBroadcast } from "./inline.ts";
+import { dataIndex, entriesOf, INLINE, readBroadcast } from "./inline.ts";
 import type { Plan } from "./plan.ts";
 import { type Context, Draft, loopsOver, Read, Reads } from "./read.ts";
 import { simplify } from "./simplify.ts";
@@ -107,7 +107,7 @@ class Scheduler {
   /** A read through which an existing kernel can compute all of the vertex and store it, if there is one. */
   #hostFor(vertex: Vertex, reads: readonly Read[]): Read | undefined {
     const { kind, shape } = vertex;
-    if (kind === "scan" || kind === "scatter" || kind === "routine" || kind === "concat") return;
+    if (kind === "concat" || (needsOwnKernel(kind) && kind !== "call")) return;
     // Of the kernels that read it, only the first to run can be the one that writes it.
     const first = reads.reduce(
       (id, read) => Math.max(id, read.context.draft.id),
@@ -142,6 +142,7 @@ class Scheduler {
     if (vertex.kind === "concat") return this.#storeConcat(vertex, slot);
     if (vertex.kind === "scan") return this.#storeScan(vertex, slot);
     if (vertex.kind === "scatter") return this.#storeScatter(vertex, slot);
+    if (vertex.kind === "rows") return this.#storeRows(vertex, slot);
     if (vertex.kind === "routine") return this.#storeRoutine(vertex, slot);
     const { draft, indices } = this.#draft(vertex);
     if (vertex.kind !== "call") this.#open.set(`${vertex.shape}`, draft);
@@ -174,20 +175,48 @@ class Scheduler {
     };
   }
 
+  /** Loops over `factors`, whose first axis runs row by row over a sparse matrix's entries if there are `pointers`. */
+  #entryLoops(draft: Draft, factors: Vertex["factors"], pointers?: Vertex) {
+    if (!pointers) return { ...loopsOver(factors), row: undefined, resolve() {} };
+    const { loops, indices: [row, ...rest] } = loopsOver([[pointers.size - 1], ...factors.slice(1)]), outer = row.loops;
+    const { loop, index, resolve } = entriesOf(
+      pointers,
+      row,
+      sizeOf(factors[0]),
+      contextOf(draft, outer, false),
+      this.#reads,
+    );
+    return { loops: spliced(loops, outer.length, 0, loop), indices: [index, ...rest], row, resolve };
+  }
+
   #storeScatter(vertex: Vertex, slot: Slot): void {
-    const { shape, params: [axis], inputs: [base, positions, values] } = vertex;
-    const { draft, indices } = this.#draft(vertex),
-      updates = loopsOver(jointFactors(values.shape, [values, positions]));
+    const { shape, op, params: [axis], inputs: [base, positions, values, pointers] } = vertex;
+    const { draft, indices } = this.#draft(vertex);
+    const updates = this.#entryLoops(draft, jointFactors(values.shape, [values, positions]), pointers);
     const start = this.#reads.add(base, indices, contextOf(draft, draft.loops, false));
     const context = contextOf(draft, updates.loops, false), value = this.#reads.add(values, updates.indices, context);
-    const target = dataIndex(readBroadcast(this.#reads, positions, updates.indices, context), shape[axis]);
+    const target = dataIndex(
+      readBroadcast(this.#reads, positions, updates.indices, context),
+      shape[axis],
+      op === "checked",
+    );
     draft.kind = "scatter";
     draft.flops += values.size;
     draft.finish = () => {
+      updates.resolve();
       target.resolve();
       const at = flatten(spliced(updates.indices, axis, 1, target.index), shape);
       const nest = nestOf(draft.loops, [{ slot, at: flatten(indices, shape), value: start.value }]);
       return kernelOf(draft, nest, nestOf(updates.loops, [{ slot, at, value: value.value }]));
+    };
+  }
+
+  #storeRows(vertex: Vertex, slot: Slot): void {
+    const { draft } = this.#draft(vertex),
+      { loops, indices, row, resolve } = this.#entryLoops(draft, vertex.factors, vertex.inputs[0]);
+    draft.finish = () => {
+      resolve();
+      return kernelOf(draft, { loops, sinks: [{ slot, at: indices[0], value: position(row!) }] });
     };
   }
 

@@ -25,6 +25,14 @@ function vertexOf(operation: Operation, inputs: readonly Vertex[]): Vertex {
 }
 
 const RULES: readonly Rule[] = [
+  /** Gives an expansion the list of each entry's row, which is computed only if it turns out to be read. */
+  function addRows(vertex) {
+    const { kind, inputs, shape } = vertex;
+    if (kind !== "expand" || inputs.length > 2) return;
+    const rows = vertexOf({ ...vertex, kind: "rows", dtype: "int32", shape: [shape[0]] }, [inputs[1]]);
+    return vertexOf(vertex, [...inputs, rows]);
+  },
+
   function mergeReshapes(vertex) {
     const [input] = vertex.inputs;
     if (vertex.kind !== "reshape") return;

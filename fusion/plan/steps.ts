@@ -21,6 +21,7 @@ export function rewriteSinks(sinks: readonly Sink[], rewriter: Rewriter): Sink[]
 
 /** The nest with as few loops as its sinks allow. */
 export function nestOf(separate: readonly Loop[], sinks: readonly Sink[]): Nest {
+  if (separate.some((loop) => loop.isRagged)) return { loops: separate, sinks };
   const { loops, rewriter } = coalesce(separate, partsOf(sinks));
   return { loops, sinks: rewriteSinks(sinks, rewriter) };
 }
@@ -30,7 +31,7 @@ function describe({ kind, vertex, flops }: Draft) {
 }
 
 export function kernelOf(draft: Draft, nest: Nest, updates?: Nest): Kernel {
-  const touched = new Map<Slot, number>(nest.sinks.map(({ slot }) => [slot, tripsOf(nest.loops)]));
+  const touched = new Map<Slot, number>(nest.sinks.map(({ slot }) => [slot, Math.ceil(tripsOf(nest.loops))]));
   for (const { slot, loops } of expressionsIn(partsOf([...nest.sinks, ...updates?.sinks ?? []]))) {
     if (slot) touched.set(slot, (touched.get(slot) ?? 0) + tripsOf(loops));
   }

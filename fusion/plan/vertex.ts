@@ -35,6 +35,8 @@ export class Vertex implements Operation {
   readonly cost: number;
   /** Whether a reduction or a product could be inlined into it. */
   readonly heavy: boolean;
+  /** Whether it spans the dense form of a sparse array. */
+  readonly virtual: boolean;
 
   /** `source` numbers a buffer among the plan's inputs, and a scalar or a call among its arguments. */
   constructor(operation: Operation, readonly inputs: readonly Vertex[], readonly source = -1) {
@@ -61,7 +63,9 @@ export class Vertex implements Operation {
     // A smaller input is broadcast, and will be hoisted or stored.
     const share = (input: Vertex) => input.size < this.size ? Math.min(input.cost, 0.5) : input.cost;
     this.cost = Math.min(1e6, distinct.reduce((sum, input) => sum + share(input), this.ownCost));
-    this.heavy = this.reduces || inputs.some((input) => input.heavy);
+    this.heavy = this.reduces || kind === "segment" || inputs.some((input) => input.heavy);
+    this.virtual = this.op === "search" ||
+      (!isHeavy(kind) && inputs.some((input) => input.virtual && input.size <= this.size));
   }
 
   get reduces(): boolean {
@@ -78,7 +82,7 @@ export class Vertex implements Operation {
 function ownCostOf({ kind, op, inputs }: Vertex): number {
   if (kind === "map") return COSTS[op as ScalarOp];
   if (kind === "pad") return 4;
-  if (kind === "gather") return 1;
+  if (kind === "gather" || kind === "expand") return 1;
   if (kind === "concat") return 2 * inputs.length;
   return isView(kind) || kind === "scalar" || kind === "constant" ? 0 : LOAD_COST;
 }

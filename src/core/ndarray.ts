@@ -3,11 +3,11 @@
 import type { Buffer } from "../../fusion/backend.ts";
 import type { DType, Element, TypedArrays } from "../../fusion/dtype.ts";
 import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
-import type { Node } from "../../fusion/graph/node.ts";
+import { type Node, structureOf } from "../../fusion/graph/node.ts";
 import { type Shape, showShape } from "../../fusion/shape.ts";
 import { begin, fail } from "./check.ts";
 import { formatArray } from "./print.ts";
-import { bounded, computeAll } from "./runtime.ts";
+import { bounded, bufferOf } from "./runtime.ts";
 
 /** An element as `item` and `toArray` give it. */
 export type Item<D extends DType> = D extends "bool" ? boolean : number;
@@ -65,8 +65,8 @@ export class NDArray<D extends DType = DType> {
   }
 
   /** How the elements are laid out. */
-  get format(): "dense" {
-    return "dense";
+  get format(): "dense" | "csr" | "csc" | "coo" {
+    return structureOf(this.#node)?.format ?? "dense";
   }
 
   /** Where it is computed. */
@@ -76,9 +76,7 @@ export class NDArray<D extends DType = DType> {
 
   #compute(name: string): Buffer {
     begin(name);
-    const node = nodeOf(this);
-    if (node.buffer === undefined) computeAll([node]);
-    return node.buffer!;
+    return bufferOf(nodeOf(this));
   }
 
   /** The only element. */

@@ -2,7 +2,7 @@
 
 import type { DType, Element } from "../../fusion/dtype.ts";
 import { concat, narrow } from "../../fusion/graph/build.ts";
-import type { Node } from "../../fusion/graph/node.ts";
+import { denseOf, type Node, partsOf, structureOf } from "../../fusion/graph/node.ts";
 import { showShape } from "../../fusion/shape.ts";
 import { computeAll } from "./runtime.ts";
 
@@ -43,14 +43,16 @@ function wrap(cells: readonly string[], indent: number): string {
 }
 
 export function formatArray(node: Node): string {
-  const { shape, dtype, size } = node, withShape = `shape=${showShape(shape)}, dtype=${dtype})`;
-  if (node.abstract) return `${PREFIX}traced, ${withShape}`;
+  const { shape, dtype, size } = node, format = structureOf(node)?.format ?? "dense";
+  const type = `dtype=${dtype}${format === "dense" ? "" : `, format=${format}, nnz=${partsOf(node)[0].size}`})`,
+    withShape = `shape=${showShape(shape)}, ${type}`;
+  if (partsOf(node).some((part) => part.abstract)) return `${PREFIX}traced, ${withShape}`;
   if (size === 0) return `${PREFIX}[], ${withShape}`;
   if (size <= STORED_SIZE) computeAll([node]);
   const isCut = shape.map((length) => size > FULL_SIZE && length > 2 * EDGE);
   const edgesOf = (x: Node, axis: number) =>
     concat([narrow(x, axis, 0, EDGE), narrow(x, axis, shape[axis] - EDGE, EDGE)], axis);
-  const shown = isCut.reduce((x, cut, axis) => cut ? edgesOf(x, axis) : x, node);
+  const shown = isCut.reduce((x, cut, axis) => cut ? edgesOf(x, axis) : x, denseOf(node));
   if (shown.size > 100 * FULL_SIZE) return `${PREFIX}..., ${withShape}`;
   computeAll([shown]);
   const cells = formatElements([...shown.buffer!.read()], dtype),
@@ -64,5 +66,5 @@ export function formatArray(node: Node): string {
     if (axis === shape.length - 1) return `[${wrap(items, indent)}]`;
     return `[${items.join(`,${"\n".repeat(shape.length - axis - 1)}${" ".repeat(indent)}`)}]`;
   }
-  return `${PREFIX}${block(0)}, ${isCut.includes(true) ? withShape : `dtype=${dtype})`}`;
+  return `${PREFIX}${block(0)}, ${isCut.includes(true) ? withShape : type}`;
 }

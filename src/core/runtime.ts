@@ -1,16 +1,22 @@
 // Connects the graph to the back end.
 
 import { CpuBackend } from "../../cpu/backend.ts";
+import type { Buffer } from "../../fusion/backend.ts";
+import type { TypedArray } from "../../fusion/dtype.ts";
 import { LazuliError } from "../../fusion/errors.ts";
 import { compute } from "../../fusion/evaluate.ts";
 import { isOverdue } from "../../fusion/graph/keep.ts";
-import type { Node } from "../../fusion/graph/node.ts";
+import { type Node, partsOf, structureOf } from "../../fusion/graph/node.ts";
 
 export const backend: CpuBackend = /* @__PURE__ */ new CpuBackend();
 
 /** The distinct nodes that have no result yet. */
 export function uncomputed(nodes: readonly Node[]): Node[] {
-  const pending = nodes.filter((node) => node.buffer === undefined);
+  const pending: Node[] = [];
+  for (let i = 0; i < nodes.length; i++) {
+    if (nodes[i].kind === "sparse") pending.push(...partsOf(nodes[i]).filter((part) => part.buffer === undefined));
+    else if (nodes[i].buffer === undefined) pending.push(nodes[i]);
+  }
   return pending.length > 1 ? [...new Set(pending)] : pending;
 }
 
@@ -24,6 +30,18 @@ export function computeAll(nodes: readonly Node[]): void {
     );
   }
   if (pending.length > 0) compute(backend, pending);
+}
+
+/** All the elements of a node, computed now. */
+export function bufferOf(given: Node): Buffer {
+  const node = structureOf(given)?.dense(true) ?? given;
+  if (node.buffer === undefined) computeAll([node]);
+  return node.buffer!;
+}
+
+/** A copy of them. */
+export function elementsOf(node: Node): TypedArray {
+  return bufferOf(node).read();
 }
 
 /** The node, computed if its graph has outgrown the budget. */

@@ -42,11 +42,17 @@ export function logSoftmaxOf(x: Node, axes: readonly number[]): Node {
   return sub(shifted, map("log", reduce("add", map("exp", shifted), axes, true)));
 }
 
+/** For each label, which of the classes it is. */
+export function isClass(labels: Node, classes: number): Node {
+  const all = iota(classes);
+  // Looking the labels up checks their range.
+  return eq(reshape(taken(all, labels, 0), [...labels.shape, 1]), all);
+}
+
 export function oneHotWith<F extends FloatType>(float: F): OneHot<F> {
   return define("oneHot", 2, ["dtype"], (given: Indices, classes: number, options: DTypeOption) => {
-    const all = iota(checkInteger(classes, "the number of classes", 1, ShapeError)), labels = toIndexNode(given);
-    // Looking the labels up checks their range.
-    return cast(eq(reshape(taken(all, labels, 0), [...labels.shape, 1]), all), chosenType(options, float));
+    const count = checkInteger(classes, "the number of classes", 1, ShapeError);
+    return cast(isClass(toIndexNode(given), count), chosenType(options, float));
   });
 }
 

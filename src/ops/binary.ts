@@ -7,7 +7,7 @@ import type { Node } from "../../fusion/graph/node.ts";
 import type { ScalarOp } from "../../fusion/ops.ts";
 import { checkBroadcast, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
-import { div, eq, mul, select, square } from "../core/formula.ts";
+import { add as addParts, div, eq, mul, select, square } from "../core/formula.ts";
 import { commonType, floatType, toNode, toNodeAs } from "../core/operand.ts";
 import type { Binary, Operand, Rule } from "../core/types.ts";
 
@@ -56,7 +56,7 @@ function power(a: Operand, b: Operand): Node {
   if (b === 2) return square(x);
   if (b === 3) return mul(square(x), x);
   if (b === -1) return div(1, x);
-  if (b === 0.5) return select(eq(x, -Infinity), Infinity, map("abs", map("sqrt", x)));
+  if (b === 0.5) return select(eq(x, -Infinity), Infinity, addParts(map("sqrt", x), 0));
   return combine("pow", x, toNodeAs(b, dtype));
 }
 

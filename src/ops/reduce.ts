@@ -3,7 +3,7 @@
 import { type DType, isFloat } from "../../fusion/dtype.ts";
 import { DTypeError, ShapeError } from "../../fusion/errors.ts";
 import { alias, cast, map, measure, reduce, reducedShape, reshape } from "../../fusion/graph/build.ts";
-import type { Node } from "../../fusion/graph/node.ts";
+import { type Node, structureOf } from "../../fusion/graph/node.ts";
 import { MAX_LENGTH, showShape, sizeOf } from "../../fusion/shape.ts";
 import { type Axes, checkAxes, checkFlag, checkNumber, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
@@ -60,7 +60,7 @@ function forMean(x: Node, options: DTypeOption): Node {
 
 /** Counts are `int32`, which a lazy array can overflow. */
 function checkCountable(x: Node, axes: readonly number[]): Node {
-  return countOf(x, axes) <= MAX_LENGTH
+  return countOf(x, axes) <= MAX_LENGTH || (x.kind === "sparse" && structureOf(x)!.format !== "dense")
     ? x
     : fail(ShapeError, `a count over shape ${showShape(x.shape)} may not fit int32. Sum it with dtype "int64".`);
 }

@@ -36,7 +36,7 @@ function keysOf(values: TypedArray, descending: boolean): { high: Uint32Array; l
 }
 
 /** Sorts runs of keys, and moves an index along with each. */
-class Sorter {
+export class Sorter {
   readonly #spareKeys: Uint32Array;
   readonly #spareOrder: Int32Array;
   readonly #counts = new Int32Array(4 << 11);

@@ -1,0 +1,51 @@
+// Running sums, products and differences.
+
+import { ShapeError } from "../../fusion/errors.ts";
+import { narrow, scan } from "../../fusion/graph/build.ts";
+import { showShape } from "../../fusion/shape.ts";
+import { checkAxis, checkInteger, fail } from "../core/check.ts";
+import { define } from "../core/define.ts";
+import { ne, sub } from "../core/formula.ts";
+import { toNode } from "../core/operand.ts";
+import { bounded } from "../core/runtime.ts";
+import type { Operand, WithOptions } from "../core/types.ts";
+import type { AxisOption } from "../ops/assemble.ts";
+import type { DTypeOption } from "../ops/create.ts";
+import { forSum } from "../ops/reduce.ts";
+
+function cumulative(name: string, op: "add" | "multiply"): WithOptions<"sum", AxisOption & DTypeOption> {
+  return define(name, 1, ["axis", "dtype"], (given: Operand, options: AxisOption & DTypeOption) => {
+    const x = forSum(toNode(given), options);
+    if (options.axis === undefined && x.shape.length > 1) {
+      fail(ShapeError, `needs an axis for shape ${showShape(x.shape)}`);
+    }
+    const axis = checkAxis(options.axis ?? 0, x.shape);
+    return x.size === 0 ? x : scan(op, x, axis);
+  });
+}
+
+/** The sums so far along an axis, which must be named unless there is only one. */
+export const cumulativeSum: WithOptions<"sum", AxisOption & DTypeOption> = /* @__PURE__ */ cumulative(
+  "cumulativeSum",
+  "add",
+);
+
+/** The products so far along an axis, which must be named unless there is only one. */
+export const cumulativeProd: WithOptions<"sum", AxisOption & DTypeOption> = /* @__PURE__ */ cumulative(
+  "cumulativeProd",
+  "multiply",
+);
+
+/** The differences of neighbours along an axis, the last by default, taken `n` times. */
+export const diff: WithOptions<"same", AxisOption & { readonly n?: number }> = /* @__PURE__ */ define("diff", 1, [
+  "axis",
+  "n",
+], (given: Operand, options: AxisOption & { n?: number }) => {
+  let x = toNode(given);
+  const axis = checkAxis(options.axis ?? -1, x.shape);
+  for (let n = checkInteger(options.n ?? 1, "n", 0); n > 0 && x.shape[axis] > 0; n--) {
+    const length = x.shape[axis] - 1;
+    x = bounded((x.dtype === "bool" ? ne : sub)(narrow(x, axis, 1, length), narrow(x, axis, 0, length)));
+  }
+  return x;
+});

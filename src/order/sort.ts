@@ -1,0 +1,118 @@
+// Sorting and searching. A sorted array is a gather by its order, which gives it its derivative.
+
+import { isFloat } from "../../fusion/dtype.ts";
+import { LazuliError, ShapeError } from "../../fusion/errors.ts";
+import { cast, filled, gather, map, measure, narrow, reshape } from "../../fusion/graph/build.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import { showShape } from "../../fusion/shape.ts";
+import { checkAxis, checkFlag, checkInteger, describe, fail } from "../core/check.ts";
+import { define, wrap } from "../core/define.ts";
+import { add, eq, lt, ne, select } from "../core/formula.ts";
+import type { NDArray } from "../core/ndarray.ts";
+import { commonType, toNode, toNodeAs } from "../core/operand.ts";
+import type { Binary, DTypeOf, Operand, WithOptions } from "../core/types.ts";
+import type { AxisOption } from "../ops/assemble.ts";
+import { moved, reshaped } from "../ops/views.ts";
+import { rowOrder } from "./radix.ts";
+
+/** The options of `sort` and `argsort`. The default axis is the last. */
+export interface SortOptions extends AxisOption {
+  /** Whether the largest comes first. NaN counts as the largest. */
+  readonly descending?: boolean;
+}
+
+/** What `topK` gives. */
+export interface Top<X> {
+  /** The largest elements, largest first. */
+  readonly values: NDArray<DTypeOf<X>>;
+  /** Where they are. */
+  readonly indices: NDArray<"int32">;
+}
+
+/** The type of `topK`. */
+export interface TopK {
+  <X extends NDArray>(x: X, k: number, options?: AxisOption): Top<X>;
+  (k: number, options?: AxisOption): <X extends NDArray>(x: X) => Top<X>;
+}
+
+export function orderAlong(x: Node, axis: number, descending = false): Node {
+  const last = x.shape.length - 1;
+  return moved(rowOrder(moved(x, [axis], [last]), descending), [last], [axis]);
+}
+
+function sorting(result: (x: Node, order: Node, axis: number) => Node) {
+  return (given: Operand, options: SortOptions) => {
+    const x = toNode(given), axis = checkAxis(options.axis ?? -1, x.shape);
+    return result(x, orderAlong(x, axis, checkFlag(options.descending, "descending")), axis);
+  };
+}
+
+/** The elements in order along an axis. NaN sorts last. */
+export const sort: WithOptions<"same", SortOptions> = /* @__PURE__ */ define(
+  "sort",
+  1,
+  ["axis", "descending"],
+  /* @__PURE__ */ sorting((x, order, axis) => gather(x, order, axis, "trusted")),
+);
+
+/** The indices that would sort along an axis. Equal elements keep their order. */
+export const argsort: WithOptions<"index", SortOptions> = /* @__PURE__ */ define(
+  "argsort",
+  1,
+  ["axis", "descending"],
+  /* @__PURE__ */ sorting((_, order) => order),
+);
+
+/** The `k` largest elements along an axis, the last by default, and their indices. */
+export const topK: TopK = /* @__PURE__ */ define(
+  "topK",
+  2,
+  ["axis"],
+  (given: Operand, k: number, options: AxisOption) => {
+    const x = toNode(given), axis = checkAxis(options.axis ?? -1, x.shape);
+    if (checkInteger(k, "k", 0, ShapeError) > x.shape[axis]) {
+      fail(
+        ShapeError,
+        `k = ${k} is more than axis ${axis} of shape ${showShape(x.shape)} holds`,
+      );
+    }
+    const indices = narrow(orderAlong(x, axis, true), axis, 0, k);
+    return { values: wrap(gather(x, indices, axis, "trusted")), indices: wrap(indices) };
+  },
+);
+
+/** Whether `a` sorts before `b`. */
+function precedes(a: Node, b: Node): Node {
+  return isFloat(a.dtype) ? map("or", lt(a, b), map("and", ne(b, b), eq(a, a))) : lt(a, b);
+}
+
+/** Where each value would go in a sorted vector: before its equals, or with `side: "right"`, after them. */
+export const searchsorted: Binary<"index", { readonly side?: "left" | "right" }> = /* @__PURE__ */ define(
+  "searchsorted",
+  2,
+  ["side"],
+  (a: Operand, b: Operand, { side = "left" }: { side?: string }) => {
+    const dtype = commonType([a, b]),
+      sorted = toNodeAs(a, dtype),
+      given = toNodeAs(b, dtype),
+      values = reshaped(given, [given.size]);
+    if (sorted.shape.length !== 1) fail(ShapeError, `needs a sorted vector, but got shape ${showShape(sorted.shape)}`);
+    if (side !== "left" && side !== "right") {
+      fail(
+        LazuliError,
+        `side must be "left" or "right", but is ${describe(side)}`,
+      );
+    }
+    const isPast = (at: Node) => {
+      const element = gather(sorted, at, 0, "trusted");
+      return side === "left" ? precedes(element, values) : map("not", precedes(values, element));
+    };
+    // A binary search with no branch: every value takes the same steps, so it runs in vector lanes.
+    let low = filled(0, "int32", values.shape);
+    for (let length = sorted.size; length > 1; length -= length >> 1) {
+      const middle = add(low, measure(length >> 1, "int32"));
+      low = select(isPast(middle), middle, low);
+    }
+    return reshape(sorted.size === 0 ? low : add(low, cast(isPast(low), "int32")), given.shape);
+  },
+);

@@ -1,0 +1,173 @@
+// Loops whose step is traced once. They own their state, so each step's buffers are free for the next.
+
+import type { Buffer } from "../../fusion/backend.ts";
+import { copyInto, type DType } from "../../fusion/dtype.ts";
+import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
+import { cast, concat, reshape, stored } from "../../fusion/graph/build.ts";
+import { denseOf, type Node, structureOf } from "../../fusion/graph/node.ts";
+import { checkStorable, range, showShape } from "../../fusion/shape.ts";
+import { begin, checkFunction, checkInteger, checkOptions, checkRank, describe, fail } from "../core/check.ts";
+import { wrap } from "../core/define.ts";
+import { type NDArray, nodeOf, Scalar } from "../core/ndarray.ts";
+import { checkFits, toNode } from "../core/operand.ts";
+import { backend } from "../core/runtime.ts";
+import { arraysIn, withArrays } from "../core/tree.ts";
+import { taken } from "../ops/indexing.ts";
+import { newArray } from "../../cpu/memory/system.ts";
+import { scalarOf } from "./compile.ts";
+import { Leaves, numbersAsArrays, placeholderLike } from "./leaves.ts";
+import { buffersOf, isTracing, numberBuffer, Program, tracing } from "./program.ts";
+
+/** The next state, and whatever else a step gives. */
+type Step<S> = (state: S, i: Scalar) => [next: unknown, extras: readonly Node[]];
+
+function nextNodes(name: string, state: Leaves<unknown>, next: unknown): Node[] {
+  begin(name);
+  return state.matching(next, "the next state", (given, own) => {
+    if (given.dtype !== own.dtype) {
+      fail(DTypeError, `the next state has ${given.dtype} where the first has ${own.dtype}${showShape(own.shape)}`);
+    }
+    const structure = structureOf(own);
+    if (structure && structure.key !== structureOf(given)?.key) {
+      fail(LazuliError, "a sparse state must keep its pattern");
+    }
+    return given;
+  });
+}
+
+/** Runs `count` steps, or until `take`, which sees each step's extras, returns true. */
+function loop<S>(
+  name: string,
+  step: Step<S>,
+  state: Leaves<S>,
+  count: number,
+  take: (extras: Buffer[], i: number) => boolean | void,
+): S {
+  const placeholders = state.nodes.map(placeholderLike), counter = placeholderLike({ dtype: "float64", shape: [] });
+  const i = new Scalar(counter, true, (dtype: DType) => checkFits(Math.max(count - 1, 0), dtype));
+  const [next, extras] = tracing(() => step(state.with(placeholders), i));
+  const program = new Program([...placeholders, counter], [...nextNodes(name, state, next), ...extras]);
+
+  let held = buffersOf(state.nodes);
+  for (const buffer of held) buffer.retain();
+  for (let i = 0; i < count; i++) {
+    const index = numberBuffer(i), results = program.run([...held, index], true);
+    for (const buffer of [index, ...results]) buffer.retain();
+    for (const buffer of [index, ...held]) buffer.release();
+    held = results;
+    if (take(results.slice(placeholders.length), i)) break;
+  }
+  const final = state.with(state.nodes.map(({ shape }, i) => stored(held[i], shape)));
+  for (const buffer of held) buffer.release();
+  return final;
+}
+
+function conditionOf(value: NDArray | boolean): Node {
+  begin("iterate");
+  const node = toNode(value);
+  if (node.dtype === "bool" && node.size === 1) return denseOf(node);
+  return fail(DTypeError, `until must return one bool, but returned ${node.dtype}${showShape(node.shape)}`);
+}
+
+/**
+ * Applies `step` to a tree `count` times, or until `until` holds for it. Both are traced once and cannot read the
+ * state, whose shapes and dtypes must stay the same. Inside another transformation the loop is unrolled.
+ *
+ * ```ts
+ * lz.iterate((x) => lz.cos(x), lz.array(1), 100); // 0.739…
+ * ```
+ */
+export function iterate<S>(
+  step: (state: S, i: Scalar) => S,
+  state: S,
+  count: number,
+  options: { readonly until?: (state: S) => NDArray<"bool"> | boolean } = {},
+): S {
+  begin("iterate");
+  checkFunction(step, "step");
+  checkOptions(options, ["until"]);
+  const { until } = options, first = new Leaves(numbersAsArrays(state));
+  if (count !== Infinity || !until) checkInteger(count, "the count", 0);
+  const isDone = (tree: S) => until !== undefined && wrap(conditionOf(checkFunction(until, "until")(tree))).item();
+  if (count === 0 || isDone(first.tree)) return first.tree;
+  if (!isTracing()) {
+    return loop(
+      "iterate",
+      (state, i) => {
+        const next = numbersAsArrays(step(state, i));
+        return [next, until ? [conditionOf(until(next))] : []];
+      },
+      first,
+      Math.min(count, 2 ** 31),
+      ([done]) => done !== undefined && done.first() !== 0,
+    );
+  }
+  let current = first.tree, i = 0;
+  do current = first.with(nextNodes("iterate", first, step(current, scalarOf(i)))); while (
+    ++i < count && !isDone(current)
+  );
+  return current;
+}
+
+/**
+ * Carries a state along the first axis of `xs`. `step(state, x)` returns `[state, y]`; the result is the last state
+ * and the stacked `y`s. `step` is traced once, as in `iterate`.
+ *
+ * ```ts
+ * lz.scan((total, x) => [lz.add(total, x), total], lz.array(0), lz.array([1, 2, 3])); // 6 and [0, 1, 3]
+ * ```
+ */
+export function scan<S, X, Y>(step: (state: S, x: X) => readonly [S, Y], state: S, xs: X): [state: S, ys: Y] {
+  begin("scan");
+  checkFunction(step, "step");
+  const first = new Leaves(numbersAsArrays(state)), sources = arraysIn(xs).map(nodeOf);
+  if (sources.length === 0) {
+    fail(LazuliError, `needs an array, or a tree of arrays, to run along, but got ${describe(xs)}`);
+  }
+  for (const { shape } of sources) checkRank(shape, 1);
+  const [count] = sources[0].shape, odd = sources.find(({ shape }) => shape[0] !== count);
+  if (odd) {
+    fail(ShapeError, `shapes ${showShape(sources[0].shape)} and ${showShape(odd.shape)} differ in their first axis`);
+  }
+
+  let ys!: Y, parts!: Node[];
+  const advance: Step<S> = (state, i) => {
+    const sliceOf = (x: Node) =>
+      count > 0 ? taken(x, cast(nodeOf(i), "int32"), 0) : placeholderLike({ dtype: x.dtype, shape: x.shape.slice(1) });
+    const result = step(state, withArrays(xs, sources.map((x) => wrap(sliceOf(x)))));
+    begin("scan");
+    if (!Array.isArray(result) || result.length !== 2) {
+      fail(LazuliError, `step must return [state, y], but returned ${describe(result)}`);
+    }
+    return [result[0], parts = arraysIn(ys = numbersAsArrays(result[1])).map((y) => denseOf(nodeOf(y)))];
+  };
+  const finish = (
+    last: S,
+    stack: (part: Node, k: number) => Node,
+  ): [S, Y] => [last, withArrays(ys, parts.map(stack).map(wrap))];
+
+  if (count === 0) {
+    tracing(() => advance(first.tree, scalarOf(0)));
+    return finish(first.tree, ({ dtype, shape }) => stored(backend.store(dtype, 0, () => {}), [0, ...shape]));
+  }
+  if (isTracing()) {
+    let current = first.tree;
+    const rows = range(count).map((i) => {
+      const [next, extras] = advance(current, scalarOf(i));
+      current = first.with(nextNodes("scan", first, next));
+      return extras;
+    });
+    return finish(current, ({ shape }, k) => concat(rows.map((row) => reshape(row[k], [1, ...shape])), 0));
+  }
+  const stacks: ReturnType<typeof newArray>[] = [];
+  const last = loop("scan", advance, first, count, (extras, i) =>
+    extras.forEach((y, k) => {
+      checkStorable(y.dtype, [count, y.length]);
+      copyInto(stacks[k] ??= newArray(y.dtype, count * y.length), y.read(), i * y.length);
+    }));
+  return finish(
+    last,
+    ({ dtype, shape }, k) =>
+      stored(backend.store(dtype, stacks[k].length, (target) => copyInto(target, stacks[k])), [count, ...shape]),
+  );
+}
