@@ -1,0 +1,83 @@
+// The parts of sparse arrays. A dense array counts as storing its elements that are not 0.
+
+import type { DType, TypedArrays } from "../../fusion/dtype.ts";
+import { constant, scalar } from "../../fusion/graph/build.ts";
+import type { Shape } from "../../fusion/shape.ts";
+import { define } from "../core/define.ts";
+import type { NDArray } from "../core/ndarray.ts";
+import { toNode } from "../core/operand.ts";
+import { elementsOf } from "../core/runtime.ts";
+import type { Unary } from "../core/types.ts";
+import { sparseOf } from "./create.ts";
+import { type Matrix, matrixOf } from "./matrix.ts";
+import { pointersFor } from "./patterns/pattern.ts";
+import { coordinatesOf } from "./rules/rearrange.ts";
+
+/** Copies of the parts that `fromCsr` takes. */
+export interface CsrParts<D extends DType> {
+  /** Of the array. */
+  readonly shape: Shape;
+  /** Where each row's entries start, and where the last row's end. */
+  readonly indptr: Int32Array;
+  /** Each entry's column, increasing within a row. */
+  readonly indices: Int32Array;
+  /** Each entry's value. */
+  readonly values: TypedArrays[D];
+}
+
+/** Copies of the parts that `fromCoo` takes, in row-major order. */
+export interface CooParts<D extends DType> {
+  /** Of the array. */
+  readonly shape: Shape;
+  /** Each entry's row. A vector is one row. */
+  readonly rows: Int32Array;
+  /** Each entry's column. */
+  readonly columns: Int32Array;
+  /** Each entry's value. */
+  readonly values: TypedArrays[D];
+}
+
+function entriesOf(x: NDArray): CooParts<DType> {
+  const given = sparseOf(toNode(x)), last = given.shape.length - 1;
+  const matrix: Matrix = given.axes.includes(-1) ? given : given.oriented(0, 0);
+  return {
+    shape: [...matrix.shape],
+    rows: coordinatesOf(matrix, last - 1).slice(),
+    columns: coordinatesOf(matrix, last).slice(),
+    values: elementsOf(matrix.values),
+  };
+}
+
+/** The same elements as a dense array, which is lazy like any other. */
+export const toDense: Unary<"same"> = /* @__PURE__ */ define("toDense", 1, [], (x: NDArray) => {
+  const node = toNode(x), matrix = matrixOf(node);
+  return matrix?.dense(node.size <= 2 ** 26) ?? node;
+});
+
+/** The compressed rows. */
+export const toCsr: <D extends DType>(x: NDArray<D>) => CsrParts<D> = /* @__PURE__ */ define(
+  "toCsr",
+  1,
+  [],
+  (x: NDArray) => {
+    const { shape, rows, columns, values } = entriesOf(x);
+    return { shape, indptr: pointersFor(rows, shape.length === 2 ? shape[0] : 1), indices: columns, values };
+  },
+);
+
+/** The coordinates and values of the entries. */
+export const toCoo: <D extends DType>(x: NDArray<D>) => CooParts<D> = /* @__PURE__ */ define("toCoo", 1, [], entriesOf);
+
+/** How many entries are stored, zeros among them included. */
+export const nnz: (x: NDArray) => number = /* @__PURE__ */ define(
+  "nnz",
+  1,
+  [],
+  (x: NDArray) => sparseOf(toNode(x)).pattern.count,
+);
+
+/** Ones at the stored entries. */
+export const pattern: Unary<"same"> = /* @__PURE__ */ define("pattern", 1, [], (x: NDArray) => {
+  const matrix = sparseOf(toNode(x)), { dtype } = matrix.values;
+  return matrix.with({ values: constant(1, dtype), fill: scalar(0, dtype) }).node;
+});

@@ -1,0 +1,49 @@
+// Products with a sparse factor, which visit only its entries.
+
+import { broadcast, contract, map, reduce, reshape, scalar } from "../../../fusion/graph/build.ts";
+import type { Node, Operation } from "../../../fusion/graph/node.ts";
+import { commonShape, type Shape } from "../../../fusion/shape.ts";
+import { mul } from "../../core/formula.ts";
+import { moved } from "../../ops/views.ts";
+import { type Matrix, matrixOf } from "../matrix.ts";
+import { productPattern, productValues } from "../patterns/product.ts";
+import { byColumn, byRow } from "./reduce.ts";
+import { leading, sample } from "./sample.ts";
+
+/** The matrix product of two sparse factors, if that is what the contraction is. */
+function sparseProduct(a: Matrix, b: Matrix, summed: readonly number[], span: Shape): Node | undefined {
+  const shared = a.axes.filter((axis) => axis >= 0 && b.axes.includes(axis)), [inner] = shared;
+  const others = [...a.axes, ...b.axes].filter((axis) => axis >= 0 && axis !== inner);
+  if (
+    shared.length !== 1 || !summed.includes(inner) || others.length === 0 ||
+    others.some((axis) => summed.includes(axis))
+  ) return;
+  // (AB)ᵀ = BᵀAᵀ: take the order that needs fewer transposes.
+  const [first, second] = a.axes[0] === inner && b.axes[1] === inner ? [b, a] : [a, b];
+  const left = first.oriented(inner, 1),
+    right = second.oriented(inner, 0),
+    pattern = productPattern(left.pattern, right.pattern);
+  const values = productValues(left.values, right.values, [left.pattern, right.pattern, pattern]);
+  const shape = span.map((length, axis) => axis === inner ? 1 : length);
+  return a.with({ pattern, values, fill: scalar(0, values.dtype), shape, axes: [left.axes[0], right.axes[1]] }).node;
+}
+
+export function contractRule({ params: summed, shape }: Operation, inputs: readonly Node[]): Node | undefined {
+  const [a, b] = inputs.map((input) => matrixOf(input)?.isZeroFilled ? matrixOf(input) : undefined), matrix = a ?? b;
+  if (!matrix) return;
+  if (a && b) {
+    const product = sparseProduct(a, b, summed, commonShape(a.shape, b.shape)!);
+    return reshape(product ?? reduce("add", map("multiply", ...inputs), summed, true), shape);
+  }
+
+  const { pattern, axes } = matrix, given = inputs[a ? 1 : 0];
+  const other = reduce("add", given, summed.filter((axis) => !axes.includes(axis) && given.shape[axis] > 1), true);
+  const [keepsRows, keepsColumns] = axes.map((axis) => axis >= 0 && !summed.includes(axis));
+  if (!axes.some((axis) => summed.includes(axis))) return reshape(mul(matrix.node, other), shape);
+  const factors = sample(other, matrix), values = leading(matrix.values, factors.shape.length);
+  if (!keepsRows && !keepsColumns) return reshape(contract(values, factors, [0], true), shape);
+
+  const terms = mul(values, broadcast(factors, [pattern.count, ...factors.shape.slice(1)]));
+  const sums = keepsRows ? byRow("add", terms, pattern) : byColumn(terms, pattern);
+  return reshape(moved(sums, [0], [axes[keepsRows ? 0 : 1] + 1]), shape);
+}

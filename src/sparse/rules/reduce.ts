@@ -1,0 +1,89 @@
+// Reductions: the fold of the stored entries, and then of the fill as many times as entries are missing.
+
+import { isFloat } from "../../../fusion/dtype.ts";
+import {
+  cast,
+  filled,
+  iota,
+  map,
+  measure,
+  narrow,
+  reduce,
+  reshape,
+  scalar,
+  scatter,
+  segment,
+} from "../../../fusion/graph/build.ts";
+import type { Node, Operation } from "../../../fusion/graph/node.ts";
+import { type Fold, isSearch } from "../../../fusion/ops.ts";
+import { binary, eq, lt, ne, select, sub } from "../../core/formula.ts";
+import { type Matrix, withRank } from "../matrix.ts";
+import type { Pattern } from "../patterns/pattern.ts";
+import { leading, perEntry } from "./sample.ts";
+
+/** The fold of each row's terms, which run along the first axis. */
+export function byRow(op: Fold, terms: Node, pattern: Pattern): Node {
+  return segment(op, terms, pattern.pointerNode, pattern.longest);
+}
+
+/** The sum of each column's terms. It goes through the rows in order, so no transpose is stored. */
+export function byColumn(terms: Node, pattern: Pattern): Node {
+  const zeros = filled(0, terms.dtype, [pattern.columns, ...terms.shape.slice(1)]);
+  return scatter(zeros, leading(pattern.indexNode, terms.shape.length), terms, 0, "trusted", pattern.pointerNode);
+}
+
+function withFill(op: Fold, stored: Node, fill: Node, missing: Node): Node {
+  const { dtype } = stored, wide = isFloat(dtype) ? "float64" : "int64";
+  const repeated = dtype === "bool" || op === "minimum" || op === "maximum"
+    ? fill
+    : cast(map(op === "add" ? "multiply" : "pow", cast(fill, wide), cast(missing, wide)), dtype);
+  return select(lt(0, missing), map(op, stored, repeated), stored);
+}
+
+function rowStarts({ pointerNode, rows }: Pattern): Node {
+  return narrow(pointerNode, 0, 0, rows);
+}
+
+function rowCounts(pattern: Pattern): Node {
+  return sub(narrow(pattern.pointerNode, 0, 1, pattern.rows), rowStarts(pattern));
+}
+
+function foldRows(op: Fold, { pattern, values, fill, isZeroFilled }: Matrix): Node {
+  const stored = byRow(op, values, pattern);
+  if (op === "add" && isZeroFilled) return stored;
+  return withFill(op, stored, reshape(fill, [fill.size]), sub(measure(pattern.columns, "int32"), rowCounts(pattern)));
+}
+
+/** The first column that holds a row's extremum, among its entries or its gaps. */
+function searchRows(op: "argmin" | "argmax", matrix: Matrix): Node {
+  const { pattern, values, fill } = matrix, { indexNode: columns } = pattern, none = measure(pattern.columns, "int32");
+  const best = foldRows(op === "argmax" ? "maximum" : "minimum", matrix);
+  const wins = (x: Node, extremum: Node) => map("or", eq(x, extremum), ne(x, x));
+  const first = (holds: Node, places: Node) => byRow("minimum", select(holds, places, none), pattern);
+  const ranks = sub(iota(pattern.count), perEntry(rowStarts(pattern), pattern));
+  const gap = binary("minimum", first(ne(columns, ranks), ranks), rowCounts(pattern));
+  return binary(
+    "minimum",
+    first(wins(values, perEntry(best, pattern)), columns),
+    select(wins(reshape(fill, [fill.size]), best), gap, none),
+  );
+}
+
+export function reduceRule({ op, params, shape }: Operation, matrix: Matrix): Node | undefined {
+  const { pattern, values, fill, axes } = matrix, reduced = axes.filter((axis) => params.includes(axis));
+  const fillShape = withRank(fill.shape, matrix.shape.length);
+  if (reduced.some((axis) => fillShape[axis] > 1)) return;
+  if (reduced.length === 0) return isSearch(op) ? filled(0, "int32", shape) : reshape(matrix.node, shape);
+  if (isSearch(op)) return reshape(searchRows(op, matrix.oriented(reduced[0], 1)), shape);
+
+  const fold = op as Fold, isPlainSum = fold === "add" && matrix.isZeroFilled;
+  if (axes.every((axis) => axis < 0 || reduced.includes(axis))) {
+    const stored = reduce(fold, values, [0]),
+      missing = BigInt(pattern.rows) * BigInt(pattern.columns) - BigInt(pattern.count);
+    return reshape(isPlainSum ? stored : withFill(fold, stored, reshape(fill, []), scalar(missing, "int64")), shape);
+  }
+  return reshape(
+    isPlainSum && reduced[0] === axes[0] ? byColumn(values, pattern) : foldRows(fold, matrix.oriented(reduced[0], 1)),
+    shape,
+  );
+}
