@@ -7,11 +7,9 @@ import * as lz from "../mod.ts";
 import { readOptions } from "./lib/cli.ts";
 import { lossCurve } from "./lib/curve.ts";
 import { loadImages, MNIST_FOLDER } from "./lib/idx.ts";
-import { progressBar } from "./lib/progress.ts";
+import { type Bytes, type Floats, type Layer, layer, testAccuracy, toUnit } from "./lib/network.ts";
+import { progressBar, trainingTime } from "./lib/progress.ts";
 
-type Floats = lz.NDArray<"float32">;
-type Bytes = lz.NDArray<"uint8">;
-type Layer = { w: Floats; b: Floats };
 type Network = { hidden: Layer; output: Layer };
 
 const HIDDEN = 200, BATCH = 100, LEARNING_RATE = 2e-3;
@@ -22,15 +20,8 @@ const [count, height, width] = train.images.shape, pixels = height * width;
 const batch = Math.min(BATCH, count), batches = Math.floor(count / batch);
 const [hiddenKey, outputKey, shuffleKey] = lz.random.split(lz.random.key(0), 3);
 
-function layer(key: lz.random.Key, inputs: number, outputs: number): Layer {
-  return {
-    w: lz.f32.random.normal(key, [inputs, outputs], { std: Math.sqrt(2 / inputs) }),
-    b: lz.f32.zeros([outputs]),
-  };
-}
-
 function predict({ hidden, output }: Network, images: Bytes): Floats {
-  const x = images.pipe(lz.reshape([-1, pixels]), lz.astype("float32"), lz.multiply(1 / 255));
+  const x = toUnit(lz.reshape(images, [-1, pixels]));
   return x.pipe(lz.matmul(hidden.w), lz.add(hidden.b), lz.nn.relu, lz.matmul(output.w), lz.add(output.b));
 }
 
@@ -40,8 +31,8 @@ function loss(network: Network, images: Bytes, labels: Bytes): Floats {
 
 const adam = lz.optim.adam({ learningRate: LEARNING_RATE });
 let network: Network = lz.evaluate({
-  hidden: layer(hiddenKey, pixels, HIDDEN),
-  output: layer(outputKey, HIDDEN, classes),
+  hidden: layer(hiddenKey, [pixels, HIDDEN]),
+  output: layer(outputKey, [HIDDEN, classes]),
 });
 let moments = adam.init(network);
 
@@ -65,9 +56,7 @@ const profile = lz.profile(() => {
     }
   });
 });
-const seconds = (performance.now() - start) / 1000;
+const time = trainingTime(start, losses.length);
 
-const accuracy = predict(network, test.images).pipe(lz.argmax({ axis: 1 }), lz.equal(test.labels), lz.mean).item();
-console.log(`\nTest accuracy: ${(100 * accuracy).toFixed(2)}% of ${test.labels.size} images`);
-console.log(`Training time: ${seconds.toFixed(1)} s, ${(1000 * seconds / losses.length).toFixed(2)} ms a step`);
+console.log(`\n${testAccuracy((images) => predict(network, images), test)}\n${time}`);
 console.log(`\n${lossCurve(losses)}\n\n${profile}`);

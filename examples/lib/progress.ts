@@ -19,3 +19,9 @@ export function progressBar(total: number): (note: string) => void {
     process.stdout.write(isTTY ? `\r${line}\x1b[K${isLast ? "\n" : ""}` : `${line}\n`);
   };
 }
+
+/** A line that gives the time since `start`, in all and for each step. */
+export function trainingTime(start: number, steps: number): string {
+  const ms = performance.now() - start;
+  return `Training time: ${(ms / 1000).toFixed(1)} s, ${(ms / Math.max(steps, 1)).toFixed(2)} ms a step`;
+}

@@ -1,0 +1,80 @@
+// Linear regression by gradient descent, with one formula for dense and sparse X, and the time that each takes.
+//
+//   npm run example -- sparse_regression
+//   bun examples/sparse_regression.ts --data samples.svmlight --steps 200
+
+import * as lz from "../mod.ts";
+import { readOptions } from "./lib/cli.ts";
+import { logPlot, lossCurve, WIDTH } from "./lib/curve.ts";
+import { readSvmlight } from "./lib/svmlight.ts";
+
+type Doubles = lz.NDArray<"float64">;
+
+const PERCENTS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 70, 100], POWER_STEPS = 20, MAX_DENSE_SIZE = 1e8;
+const TITLES = ["density", "non-zeros", "dense ms", "sparse ms", "ns/non-zero", "dense loss", "sparse loss"];
+
+const { data, rows, columns, steps } = readOptions({ data: "", rows: 10000, columns: 1000, steps: 50 });
+
+/** Xᵀ (X w − y) / m. The transpose is a view, whatever X's format. */
+function gradient(X: Doubles, y: Doubles | number, w: Doubles): Doubles {
+  return lz.divide(lz.matmul(lz.matrixTranspose(X), lz.subtract(lz.matmul(X, w), y)), X.shape[0]);
+}
+
+/** 1 over the largest eigenvalue of XᵀX / m, by power iteration. Descent diverges from twice that. */
+function stepSize(X: Doubles): number {
+  let v = lz.random.normal(lz.random.key(0), [X.shape[1]]);
+  for (let i = 0; i < POWER_STEPS; i++) v = lz.evaluate(gradient(X, 0, lz.divide(v, lz.linalg.norm(v))));
+  return 1 / (lz.linalg.norm(v).item() || 1);
+}
+
+/** Gives the mean squared error after each step, and the median time of a step. */
+function descend(X: Doubles, y: Doubles): { losses: number[]; ms: number } {
+  const alpha = stepSize(X), path = [lz.zeros([X.shape[1]])], times: number[] = [];
+  for (let i = 0; i < steps; i++) {
+    const w = path[i], start = performance.now();
+    path.push(lz.evaluate(lz.subtract(w, lz.multiply(alpha, gradient(X, y, w)))));
+    times.push(performance.now() - start);
+  }
+  const losses = path.slice(1).map((w) => lz.nn.meanSquaredError(lz.matmul(X, w), y).item());
+  return { losses, ms: lz.median(lz.array(times)).item() };
+}
+
+const printRow = (cells: (string | number)[]) => console.log(cells.map((cell) => `${cell}`.padStart(12)).join(""));
+
+/** Runs on a sparse X and, if it fits, on its dense twin, and prints a row of the table. */
+function compare(X: Doubles, y: Doubles): { losses: number[]; sparse: number; dense: number } {
+  const sparse = descend(X, y), count = lz.sparse.nnz(X);
+  const dense = X.size <= MAX_DENSE_SIZE ? descend(lz.evaluate(lz.sparse.toDense(X)), y) : undefined;
+  const figures = [dense?.ms, sparse.ms, 1e6 * sparse.ms / count, dense?.losses.at(-1), sparse.losses.at(-1)];
+  const density = `${Number((100 * count / X.size).toPrecision(2))}%`;
+  printRow([density, count, ...figures.map((figure) => figure?.toPrecision(3) ?? "too large")]);
+  return { losses: sparse.losses, sparse: sparse.ms, dense: dense?.ms ?? NaN };
+}
+
+function synthetic(percent: number): [X: Doubles, y: Doubles] {
+  const keys = lz.random.split(lz.random.key(1), 4), shape = [rows, columns];
+  const isStored = lz.random.bernoulli(keys[0], shape, { p: percent / 100 });
+  const X = lz.sparse.fromDense(lz.where(isStored, lz.random.normal(keys[1], shape), 0));
+  const noise = lz.random.normal(keys[2], [rows], { std: 0.1 });
+  return lz.evaluate([X, lz.add(lz.matmul(X, lz.random.normal(keys[3], [columns])), noise)]);
+}
+
+const own = data ? readSvmlight(data) : undefined;
+console.log(`${steps} steps on an X of ${(own?.X.shape ?? [rows, columns]).join(" × ")}. Times are for one step.\n`);
+printRow(TITLES);
+const results = own ? [compare(own.X, own.y)] : PERCENTS.map((percent) => compare(...synthetic(percent)));
+console.log(`\n${lossCurve(results.at(-1)!.losses)}`);
+
+if (!own) {
+  const places = PERCENTS.map((percent) => Math.round((WIDTH - 1) * Math.log(percent / PERCENTS[0]) / Math.log(1000)));
+  const series = (format: "dense" | "sparse") =>
+    Array.from({ length: WIDTH }, (_, column) => results[places.indexOf(column)]?.[format] ?? NaN);
+  console.log(`\n${logPlot("ms", { d: series("dense"), s: series("sparse") }, "0.1%", "density, log scale, to 100%")}`);
+  const last = results.findLastIndex(({ sparse, dense }) => !(dense <= sparse));
+  const verdict = last < 0
+    ? "Dense is quicker at every density."
+    : last === PERCENTS.length - 1
+    ? "Sparse is quicker even at 100%."
+    : `They cross between ${PERCENTS[last]}% and ${PERCENTS[last + 1]}%.`;
+  console.log(`\nd is dense, s is sparse and * is both. ${verdict}`);
+}
