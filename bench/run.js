@@ -12,6 +12,9 @@
 //   lazuli, and any of jax, tfjs and numpy: `(driver, inputs, sizes) => task`, where `driver` is the library's module
 //                  in libraries/. A task is `{ run, read?, free?, note? }`: `run` is timed, and `read` turns its result
 //                  into a list of flat arrays. A list of tasks gives variants, and nothing says that it cannot be done.
+//                  A task's `prepare`, if it has one, runs before each call and is not timed.
+//   scipy          optional: `{ setup, timed }`, Python statements over the list `inputs`, and an expression. It runs
+//                  if $PYTHON, or else python3, has SciPy.
 //   modes          optional: further settings for Lazuli alone, each a row
 //   checkedCall    optional: which call's result is compared, if not the first
 //   exact(inputs)  optional: the right result, where the libraries are too far off to judge each other
@@ -19,6 +22,7 @@
 import { readdirSync } from "node:fs";
 import process from "node:process";
 import { parseArgs } from "node:util";
+import { timeScipy } from "./libraries/scipy.js";
 import { distance, fingerprint } from "./lib/data.js";
 import { ask, choose, chooseRuntimes } from "./lib/processes.js";
 import { formatTime, printHeader, printRow } from "./lib/report.js";
@@ -61,18 +65,20 @@ function report(title, own, rivals, exact) {
   const witnesses = exact ? [exact] : timed.map((result) => result.found);
   const isRight = own.ms && witnesses.some((witness) => distance(own.found, witness) <= TOLERANCE);
   const ratio = isRight && timed.length > 0 ? Math.min(...timed.map((result) => result.ms)) / own.ms : undefined;
+  if (own.ms && witnesses.length === 0) return printRow([title, ...cells, "no rival"]);
   printRow([title, ...cells, ratio ? `${ratio.toFixed(2)}×` : "unconfirmed"]);
   if (!ratio) process.exitCode = 1;
   return ratio;
 }
 
-printHeader(["Workload", "Lazuli", ...Object.values(RIVALS), "Against the fastest"]);
+printHeader(["Workload", "Lazuli", ...Object.values(RIVALS), "SciPy", "Against the fastest"]);
 const ratios = [];
 for (const name of names) {
   const workload = await import(`./workloads/${name}.js`);
   for (const sizes of workload.cases) {
     const rivals = [], exact = workload.exact && fingerprint(workload.exact(workload.inputs(sizes)));
     for (const library in RIVALS) rivals.push(workload[library] && await fastest(name, library, sizes));
+    rivals.push(workload.scipy && timeScipy(workload.scipy, workload.inputs(sizes)));
     for (const mode of workload.modes ?? [{}]) {
       const settings = { ...sizes, ...mode };
       const title = `${name} ${Object.entries(settings).map((entry) => entry.join("=")).join(" ")}`;

@@ -7,9 +7,14 @@ import { median } from "./report.js";
 const WARM_UP_MS = 300, MEASURE_MS = 700, SAMPLE_MS = 2, MIN_SAMPLES = 5, BUDGET_MS = 5000;
 
 /** The mean time of a call. Only a promise is awaited, so that synchronous libraries pay for no tick. */
-async function sample({ run, free }, calls) {
-  const start = performance.now();
+async function sample({ run, free, prepare }, calls) {
+  let start = performance.now();
   for (let i = 0; i < calls; i++) {
+    if (prepare) {
+      start -= performance.now();
+      prepare();
+      start += performance.now();
+    }
     const result = run(), ready = result instanceof Promise ? await result : result;
     free?.(ready);
   }
@@ -19,6 +24,7 @@ async function sample({ run, free }, calls) {
 async function measure(task, checkedCall) {
   const { run, free, read = (value) => [[value]] } = task;
   await sample(task, checkedCall - 1);
+  task.prepare?.();
   let start = performance.now();
   const elapsed = () => performance.now() - start;
   const result = await run();

@@ -9,7 +9,7 @@ import type { Target } from "./program.ts";
 /** The terms in a packed block. A tile's share of the right operand then stays in the first-level cache. */
 export const DEPTH = 256;
 /** The multiply-adds below which a unit of work is not cut further for the threads' sake. */
-const LEAST_TERMS = 2 ** 18;
+const LEAST_TERMS = 2 ** 17;
 
 /** An operand, and the kernel's loops that only it varies with. */
 export interface Side {
@@ -22,6 +22,8 @@ interface Tile {
   /** Columns are either unrolled or in vector lanes. */
   readonly tileColumns: number;
   readonly lanes: number;
+  /** How many terms one step of its loop takes. */
+  readonly unroll: number;
 }
 
 export interface Blocking extends Tile {
@@ -35,11 +37,20 @@ export interface Blocking extends Tile {
   readonly symmetric: boolean;
 }
 
-/** As many sums as fit in 15 registers beside the operands. */
-function tileOf(rows: number, dtype: DType, target: Target): Tile {
-  if (!target.vectors) return { tileRows: Math.min(rows, 4), tileColumns: 2, lanes: 1 };
-  const tileRows = Math.min(rows, target.fusedMultiplyAdd ? 6 : 4), perVector = DTYPES[dtype].bytes === 8 ? 2 : 4;
-  return { tileRows, tileColumns: 1, lanes: perVector * (tileRows <= 2 ? 4 : 2) };
+/**
+ * Tiles as [rows, vectors, GFLOP/s on one core of a Zen 3], which fit 15 registers beside their operands. Where
+ * multiply-add is fused, the loop's own instructions are what is left to save, so it is unrolled.
+ */
+const TILES = { fused: [[3, 3, 41], [2, 4, 38], [6, 2, 37]], plain: [[4, 2, 29], [2, 4, 29.5]] };
+
+/** The quickest tile for this many rows and columns, with the time that it takes for each term. */
+function tileOf(rows: number, columns: number, dtype: DType, target: Target): Tile & { time: number } {
+  if (!target.vectors) return { tileRows: Math.min(rows, 4), tileColumns: 2, lanes: 1, unroll: 1, time: 1 };
+  const tiles = TILES[target.fusedMultiplyAdd ? "fused" : "plain"].map(([height, vectors, speed]) => {
+    const lanes = vectors * (DTYPES[dtype].bytes === 8 ? 2 : 4), time = roundUp(rows, height) * roundUp(columns, lanes) / speed;
+    return { tileRows: Math.min(rows, height), tileColumns: 1, lanes, unroll: target.fusedMultiplyAdd ? 4 : 1, time };
+  });
+  return tiles.reduce((best, tile) => tile.time < best.time ? tile : best);
 }
 
 /** `sides` come in the order that writes the result along its rows. There are `batch` products of `depth` terms. */
@@ -51,18 +62,15 @@ export function blockingOf(
   isSymmetric: boolean,
   target: Target,
 ): Blocking {
-  const padded = ([left, right]: readonly Side[]) => {
-    const { tileRows, tileColumns, lanes } = tileOf(tripsOf(left.loops), dtype, target);
-    return roundUp(tripsOf(left.loops), tileRows) * roundUp(tripsOf(right.loops), tileColumns * lanes);
-  };
+  const tileFor = ([left, right]: readonly Side[]) => tileOf(tripsOf(left.loops), tripsOf(right.loops), dtype, target);
   const swapped = [sides[1], sides[0]];
-  const [left, right] = padded(swapped) * 1.7 < padded(sides) ? swapped : sides;
-  const tile = tileOf(tripsOf(left.loops), dtype, target), tileWidth = tile.tileColumns * tile.lanes;
-  const isWide = DTYPES[dtype].bytes === 8, maxRows = isWide ? 144 : 192, maxColumns = isWide ? 128 : 256;
+  const [left, right] = tileFor(swapped).time * 1.7 < tileFor(sides).time ? swapped : sides;
+  const tile = tileFor([left, right]), tileWidth = tile.tileColumns * tile.lanes;
+  const isWide = DTYPES[dtype].bytes === 8, maxRows = isWide ? 144 : 192, maxColumns = isWide ? 144 : 288;
 
   const side = 96, symmetric = isSymmetric && tripsOf(left.loops) > side;
-  let rows = partition(left.loops, symmetric ? side : maxRows, { multiple: symmetric ? 24 : tile.tileRows });
-  let columns = partition(right.loops, symmetric ? side : maxColumns, { multiple: symmetric ? 24 : tileWidth });
+  let rows = partition(left.loops, symmetric ? side : maxRows, { multiple: symmetric ? 48 : tile.tileRows });
+  let columns = partition(right.loops, symmetric ? side : maxColumns, { multiple: symmetric ? 48 : tileWidth });
   const isUneven = (units: number) => units < 8 * target.threads && units % target.threads !== 0;
   while (
     !symmetric && isUneven(batch * rows.count * columns.count) && rows.steps * columns.steps * depth >= 2 * LEAST_TERMS

@@ -6,6 +6,7 @@ import type { Derived, Index } from "../../fusion/ir/affine.ts";
 import type { Expr, Slot } from "../../fusion/ir/expr.ts";
 import type { Fold, Reduction } from "../../fusion/ops.ts";
 import type { Item, Scope } from "./outline.ts";
+import type { Phase } from "./program.ts";
 
 /** A literal, or the number of an `int32` parameter. */
 export type Size = number | { readonly param: number };
@@ -39,6 +40,8 @@ export interface LoopCode {
   readonly count?: Affine;
   readonly lanes: number;
   readonly padded: boolean;
+  /** How many steps are written out in a row. If more than one, its counter is only used with literal scales, in loads. */
+  readonly unroll: number;
   readonly sums: readonly Sum[];
   readonly body: readonly Instruction[];
 }
@@ -91,10 +94,10 @@ export class Encoder {
   readonly #ids = new Map<object, number>();
   readonly #shared = new Map<object, number>();
   readonly #indices = new Map<Index, Affine>();
-  #literals: ReadonlySet<Index> | undefined;
+  #phase!: Phase;
 
-  phase(items: readonly Item[], literals?: ReadonlySet<Index>): Instruction[] {
-    this.#literals = literals;
+  phase(phase: Phase, items: readonly Item[]): Instruction[] {
+    this.#phase = phase;
     return items.map((item, i) =>
       item.kind === "scope" ? this.#loop(item.scope, i === items.length - 1) : this.#item(item)
     );
@@ -117,7 +120,7 @@ export class Encoder {
   #affine(index: Index): Affine {
     let affine = this.#indices.get(index);
     if (affine) return affine;
-    const isLiteral = this.#literals?.has(index) ?? false;
+    const isLiteral = this.#phase.literals?.has(index) ?? false;
     const terms = index.terms.map(([atom, by]) =>
       [this.#id(atom), this.#size(by, isLiteral || Math.abs(by) === 1)] as const
     );
@@ -136,6 +139,7 @@ export class Encoder {
       count: isUnits ? undefined : this.#affine(loop.count),
       lanes: lanes as number,
       padded,
+      unroll: sums[0]?.strategy === "tiles" ? this.#phase.unroll! : 1,
       sums: sums.map((sum) => ({
         id: this.#id(sum),
         op: sum.op as Reduction,
@@ -193,6 +197,8 @@ export class Encoder {
         return { kind: "position", id, dtype, at: this.#affine(part.index!) };
       case "apply":
         return { kind: "apply", id, dtype, op: part.op!, args: args() };
+      case "rider":
+        return { kind: "apply", id, dtype, op: "cast", args: args().slice(0, 1) };
       default:
         return { kind: "load", id, dtype, place: this.#place(slot!, part.index!) };
     }

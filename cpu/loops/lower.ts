@@ -48,7 +48,7 @@ export function lower(kernel: Kernel, target: Target): Lowered {
   function emit(phase: Phase, mayRepack: boolean): void {
     const items = outline(phase), repacks = chooseLanes(items, target.vectors);
     if (mayRepack && repacks.length > 0) return withRepacking(phase, repacks).forEach((part) => emit(part, false));
-    code.push(encoder.phase(items, phase.literals));
+    code.push(encoder.phase(phase, items));
     phases.push({ units: phase.unit.extent, work: phase.work });
   }
   for (const phase of phasesOf(kernel, target)) emit({ ...phase, body: rewriteBody(phase.body, blockedSums()) }, true);

@@ -2,6 +2,7 @@
 
 import { type Derived, type Index, indexOf, type Lookup, type Loop } from "../../fusion/ir/affine.ts";
 import { type Expr, expressionsIn, newSlot, type Slot } from "../../fusion/ir/expr.ts";
+import type { Fold } from "../../fusion/ops.ts";
 import { partsOf } from "../../fusion/plan/steps.ts";
 import { type For, type Phase, type Statement, type Store, storesIn } from "./program.ts";
 
@@ -73,6 +74,9 @@ export function outline({ unit, body }: Phase): Item[] {
     if (value.kind === "table") return placeTable(home, value);
     for (const arg of value.args) place(home, arg);
     if (value.index) placeIndex(home, value.index);
+    if (value.kind === "rider") {
+      add(home, { kind: "store", store: { slot: value.slot!, at: value.index!, value: value.args[1], combine: value.op as Fold } });
+    }
     if (value.kind !== "running") {
       return add(home, { kind: "value", value, slot: value.slot ?? tables.get(value.args[0]) });
     }

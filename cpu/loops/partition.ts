@@ -54,7 +54,7 @@ export function partition(loops: readonly Loop[], steps: number, options: Option
   const length = loops[cut]?.extent ?? 1;
   const most = Math.max(Math.floor(steps / inner), cut < 0 ? 1 : least?.(loops[cut]) ?? 1);
   const grain = most >= multiple ? multiple : 1;
-  const piece = Math.min(length, roundUp(length / Math.ceil(length / (most - most % grain)), grain));
+  const piece = length <= most ? length : roundUp(length / Math.ceil(length / (most - most % grain)), grain);
   const grid = [...extentsOf(loops.slice(0, Math.max(cut, 0))), Math.ceil(length / piece)];
 
   function block(id: Index): Block {

@@ -34,7 +34,7 @@ import { type Blocking, blockingOf, DEPTH, type Side } from "./blocking.ts";
 import { bindingsOf, type Block, inOrderOf, partition, unitsOf } from "./partition.ts";
 import { plainPhase, STRIP } from "./plain.ts";
 import { nested, type Phase, rewriteBody, serial, type Statement, type Target } from "./program.ts";
-import { Partials } from "./stage.ts";
+import { Partials } from "./partials.ts";
 
 /** A product with few results and many terms is also cut along its terms. */
 const FEW_RESULTS = 2 ** 15;
@@ -122,11 +122,11 @@ function multiply(nest: Nest, product: Expr, target: Target, perSplit: number, s
   ];
   const terms = tripsOf(nest.loops) * tripsOf(over),
     work = terms / 2 + workOf(partsOf(replacing(nest, product, literal(0, dtype))), nest.loops);
-  if (!symmetric) return { unit, body, work, literals: tiles.literals };
+  if (!symmetric) return { unit, body, work, literals: tiles.literals, unroll: blocking.unroll };
   // Only the blocks on and above the diagonal are computed.
   const ifAbove = (by: number, then: readonly Statement[]) =>
     serial(new Loop(guard(combine([column, row], [1, -1], 1 - by), 1)), then);
-  return { unit, body: [ifAbove(0, body), ifAbove(1, finish(true))], work: work / 2, literals: tiles.literals };
+  return { unit, body: [ifAbove(0, body), ifAbove(1, finish(true))], work: work / 2, literals: tiles.literals, unroll: blocking.unroll };
 }
 
 function liesAlong({ operand, loops }: Side): boolean {

@@ -26,6 +26,8 @@ export interface Phase {
   readonly work: number;
   /** Indices whose numbers are the same for every size, and belong in the code. */
   readonly literals?: ReadonlySet<Index>;
+  /** How many terms a product's innermost loop takes in one step. All of that loop's indices are literals. */
+  readonly unroll?: number;
 }
 
 /** What the loop planner knows of the renderer. */

@@ -7,7 +7,7 @@ import type { Nest } from "../../fusion/plan/plan.ts";
 import { bindingsOf, inOrderOf, partition, unitsOf } from "./partition.ts";
 import { plainPhase, STRIP, UNIT_WORK } from "./plain.ts";
 import { nested, type Phase, rewriteBody, serial, type Store } from "./program.ts";
-import { Partials } from "./stage.ts";
+import { Partials } from "./partials.ts";
 
 const MAX_COPIES = 16;
 /** A copy of the result pays for itself from this many updates for each element. */

@@ -105,7 +105,8 @@ export class WasmStep {
   #kernel: WasmKernel | undefined;
 
   constructor(readonly step: Kernel, readonly engine: Engine, numberOf: Numbering) {
-    const target = { vectors: true, fusedMultiplyAdd: engine.features!.relaxed, threads: engine.threads };
+    // Bun accepts fused multiply-add, but is no quicker with it.
+    const target = { vectors: true, fusedMultiplyAdd: engine.features!.relaxed && !("Bun" in globalThis), threads: engine.threads };
     const { params } = this.#lowered = lower(step, target), stride = PARAM_BYTES / 4;
     this.work = workOf(this.#lowered);
     this.#template = new Int32Array(params.length * stride);

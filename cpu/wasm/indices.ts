@@ -23,6 +23,8 @@ interface Variable {
   readonly frame: Frame;
   readonly first: number;
   readonly isCounter?: boolean;
+  /** In an unrolled loop: how far this copy of the body is past `first`. */
+  readonly ahead?: number;
   /** The step from one lane to the next, if it is ±1 in all lanes that matter. */
   readonly stride?: number;
   readonly lane?: (lane: number) => Bytes;
@@ -65,9 +67,9 @@ export class Indices {
   }
 
   /** Names a loop's counter. If it is `inLanes`, lane `i` is `i` steps ahead. */
-  defineCounter(id: number, frame: Frame, first: number, inLanes: boolean): void {
+  defineCounter(id: number, frame: Frame, first: number, inLanes: boolean, ahead: number): void {
     const lanes = inLanes ? { stride: 1, lane: (lane: number) => [get(first), i32(lane), OP.add] } : {};
-    this.#variables.set(id, { frame, first, isCounter: true, ...lanes });
+    this.#variables.set(id, { frame, first, isCounter: true, ahead, ...lanes });
   }
 
   defineLookup(id: number, frame: Frame, value: Vector): void {
@@ -173,6 +175,7 @@ export class Indices {
     const pointer = lane === undefined
       ? get(this.#sum(base, place.at.terms, bytes))
       : this.#inLane(base, place.at, lane, bytes);
-    return { pointer, offset };
+    const ahead = place.at.terms.reduce((sum, [id, scale]) => sum + (this.#variables.get(id)!.ahead! * (scale as number) || 0), 0);
+    return { pointer, offset: offset + ahead * bytes };
   }
 }

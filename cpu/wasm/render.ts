@@ -128,7 +128,7 @@ class Renderer {
     const end = count ? this.#indices.first(count) : get(END);
     if (isVector) emitter.lanes = lanes;
     const sums = code.sums.map((sum): Running => ({ sum, loop: code.id, state: startSum(emitter, sum) }));
-    const widths = code.padded || !isVector ? [lanes] : lanes > 4 ? [lanes, 4, 1] : [4, 1];
+    const widths = code.unroll > 1 ? [code.unroll, 1] : code.padded || !isVector ? [lanes] : lanes > 4 ? [lanes, 4, 1] : [4, 1];
     for (const width of widths) {
       for (const running of sums) {
         if (isVector) this.#fold(running, width);
@@ -178,9 +178,11 @@ class Renderer {
     const isInnermost = instructions.every((instruction) => instruction.kind !== "loop");
     const stepping = isInnermost ? { before, after, step: width } : undefined;
     const frame = { depth: parent.depth + 1, code: [], known: new Map(), stepping };
-    this.#indices.defineCounter(id, frame, counter, lanes > 1 && width > 1);
     body.code = frame.code;
-    for (const instruction of instructions) this.#instruction(instruction, frame);
+    for (let ahead = 0; ahead < (lanes > 1 ? 1 : width); ahead++) {
+      this.#indices.defineCounter(id, frame, counter, lanes > 1 && width > 1, ahead);
+      for (const instruction of instructions) this.#instruction(instruction, frame);
+    }
     body.code = parent.code;
     body.code.push(
       [get(counter), limit, OP.atMost, OP.if, before, OP.loop, frame.code, after],

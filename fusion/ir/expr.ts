@@ -36,6 +36,7 @@ export type Strategy = "sequence" | "lanes" | "split" | "columns" | "tiles";
  * - `reduce`: `op` of its argument, or the sum of the products of its two, in the loops `over`.
  * - `running`: the same, so far, in the enclosing loop `over`.
  * - `table`: its argument, written down for every step of `over`. `entry`: that table at `index`.
+ * - `rider`: its first argument, and on the way the second is folded by `op` into `slot` at `index`.
  */
 export interface Parts {
   readonly kind:
@@ -49,7 +50,8 @@ export interface Parts {
     | "reduce"
     | "running"
     | "table"
-    | "entry";
+    | "entry"
+    | "rider";
   readonly dtype: DType;
   readonly op?: string;
   readonly args?: readonly Expr[];

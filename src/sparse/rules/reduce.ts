@@ -16,7 +16,10 @@ import {
 } from "../../../fusion/graph/build.ts";
 import type { Node, Operation } from "../../../fusion/graph/node.ts";
 import { type Fold, isSearch } from "../../../fusion/ops.ts";
-import { binary, eq, lt, ne, select, sub } from "../../core/formula.ts";
+import { withPullback } from "../../autodiff/custom.ts";
+import { unbroadcast } from "../../autodiff/views.ts";
+import { add, binary, div, eq, lt, ne, select, sub } from "../../core/formula.ts";
+import type { Backward } from "../../trace/tape.ts";
 import { type Matrix, withRank } from "../matrix.ts";
 import type { Pattern } from "../patterns/pattern.ts";
 import { leading, perEntry } from "./sample.ts";
@@ -32,12 +35,37 @@ export function byColumn(terms: Node, pattern: Pattern): Node {
   return scatter(zeros, leading(pattern.indexNode, terms.shape.length), terms, 0, "trusted", pattern.pointerNode);
 }
 
-function withFill(op: Fold, stored: Node, fill: Node, missing: Node): Node {
-  const { dtype } = stored, wide = isFloat(dtype) ? "float64" : "int64";
+/** The elements that are folded together: each row's, or all. */
+interface Groups {
+  fold(op: Fold, terms: Node): Node;
+  /** A value of each group, at its entries. */
+  each(x: Node): Node;
+  /** How many elements of each are not stored. */
+  readonly missing: Node;
+}
+
+function withFill(op: Fold, { fold, missing }: Groups, values: Node, fill: Node): Node {
+  const { dtype } = values, wide = isFloat(dtype) ? "float64" : "int64", stored = fold(op, values);
   const repeated = dtype === "bool" || op === "minimum" || op === "maximum"
     ? fill
     : cast(map(op === "add" ? "multiply" : "pow", cast(fill, wide), cast(missing, wide)), dtype);
   return select(lt(0, missing), map(op, stored, repeated), stored);
+}
+
+/** Ties share an extremum's derivative equally, and each missing element counts as one. */
+function amongTies({ fold, each, missing }: Groups): Backward {
+  return ([values, fill], [best], [cotangent], input) => {
+    const { dtype } = best, isBest = eq(values, each(best)), gaps = select(eq(fill, best), cast(missing, dtype), 0);
+    const share = div(cotangent, add(fold("add", cast(isBest, dtype)), gaps));
+    return input === 0 ? select(isBest, each(share), 0) : unbroadcast(map("scale", gaps, share), fill.shape);
+  };
+}
+
+function folded(op: Fold, groups: Groups, { values, fill, isZeroFilled }: Matrix): Node {
+  if (op === "add" && isZeroFilled) return groups.fold(op, values);
+  const parts = [values, reshape(fill, fill.size > 1 ? [fill.size] : [])];
+  const forward = ([values, fill]: Node[]) => [withFill(op, groups, values, fill)];
+  return (op === "add" || op === "multiply" ? forward(parts) : withPullback(parts, forward, amongTies(groups)))[0];
 }
 
 function rowStarts({ pointerNode, rows }: Pattern): Node {
@@ -48,10 +76,22 @@ function rowCounts(pattern: Pattern): Node {
   return sub(narrow(pattern.pointerNode, 0, 1, pattern.rows), rowStarts(pattern));
 }
 
-function foldRows(op: Fold, { pattern, values, fill, isZeroFilled }: Matrix): Node {
-  const stored = byRow(op, values, pattern);
-  if (op === "add" && isZeroFilled) return stored;
-  return withFill(op, stored, reshape(fill, [fill.size]), sub(measure(pattern.columns, "int32"), rowCounts(pattern)));
+function foldRows(op: Fold, matrix: Matrix): Node {
+  const { pattern } = matrix;
+  return folded(op, {
+    fold: (op, terms) => byRow(op, terms, pattern),
+    each: (x) => perEntry(x, pattern),
+    missing: sub(measure(pattern.columns, "int32"), rowCounts(pattern)),
+  }, matrix);
+}
+
+function foldAll(op: Fold, matrix: Matrix): Node {
+  const { rows, columns, count } = matrix.pattern;
+  return folded(op, {
+    fold: (op, terms) => reduce(op, terms, [0]),
+    each: (x) => x,
+    missing: scalar(BigInt(rows) * BigInt(columns) - BigInt(count), "int64"),
+  }, matrix);
 }
 
 /** The first column that holds a row's extremum, among its entries or its gaps. */
@@ -77,11 +117,7 @@ export function reduceRule({ op, params, shape }: Operation, matrix: Matrix): No
   if (isSearch(op)) return reshape(searchRows(op, matrix.oriented(reduced[0], 1)), shape);
 
   const fold = op as Fold, isPlainSum = fold === "add" && matrix.isZeroFilled;
-  if (axes.every((axis) => axis < 0 || reduced.includes(axis))) {
-    const stored = reduce(fold, values, [0]),
-      missing = BigInt(pattern.rows) * BigInt(pattern.columns) - BigInt(pattern.count);
-    return reshape(isPlainSum ? stored : withFill(fold, stored, reshape(fill, []), scalar(missing, "int64")), shape);
-  }
+  if (axes.every((axis) => axis < 0 || reduced.includes(axis))) return reshape(foldAll(fold, matrix), shape);
   return reshape(
     isPlainSum && reduced[0] === axes[0] ? byColumn(values, pattern) : foldRows(fold, matrix.oriented(reduced[0], 1)),
     shape,
