@@ -60,13 +60,15 @@ function ratingError(X: Floats, Y: Floats): number {
   return Math.sqrt(predicted.pipe(lz.subtract(T), lz.square, lz.sum).item() / tested.length);
 }
 
-/** The share of all items that score at least as high as a held-out one. Guessing gives 0.5. */
+/** The share of a user's unseen items that score at least as high as a held-out one. Guessing gives 0.5. */
 function rankingError(X: Floats, Y: Floats): number {
   const stride = Math.ceil(tested.length / MAX_RANKED), sample = tested.filter((_, i) => i % stride === 0);
   const pick = (F: Floats, side: "user" | "item") =>
     lz.take(F, lz.array(Int32Array.from(sample, (rating) => rating[side])), { axis: 0 });
   const x = pick(X, "user"), own = lz.expandDims(lz.vecdot(x, pick(Y, "item")), { axis: 1 });
-  return x.pipe(lz.matmul(lz.matrixTranspose(Y)), lz.greaterEqual(own), lz.mean).item();
+  const isUnseen = lz.equal(pick(lz.sparse.pattern(R), "user"), 0);
+  const isAhead = x.pipe(lz.matmul(lz.matrixTranspose(Y)), lz.greaterEqual(own), lz.logicalAnd(isUnseen));
+  return lz.sum(isAhead).item() / lz.sum(isUnseen).item();
 }
 
 const [fit, error, measure] = implicit ? [fitImplicit, rankingError, "mean rank"] : [fitExplicit, ratingError, "RMSE"];
