@@ -47,7 +47,8 @@ const TILES = { fused: [[3, 3, 41], [2, 4, 38], [6, 2, 37]], plain: [[4, 2, 29],
 function tileOf(rows: number, columns: number, dtype: DType, target: Target): Tile & { time: number } {
   if (!target.vectors) return { tileRows: Math.min(rows, 4), tileColumns: 2, lanes: 1, unroll: 1, time: 1 };
   const tiles = TILES[target.fusedMultiplyAdd ? "fused" : "plain"].map(([height, vectors, speed]) => {
-    const lanes = vectors * (DTYPES[dtype].bytes === 8 ? 2 : 4), time = roundUp(rows, height) * roundUp(columns, lanes) / speed;
+    const lanes = vectors * (DTYPES[dtype].bytes === 8 ? 2 : 4),
+      time = roundUp(rows, height) * roundUp(columns, lanes) / speed;
     return { tileRows: Math.min(rows, height), tileColumns: 1, lanes, unroll: target.fusedMultiplyAdd ? 4 : 1, time };
   });
   return tiles.reduce((best, tile) => tile.time < best.time ? tile : best);

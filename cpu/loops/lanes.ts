@@ -101,7 +101,7 @@ function widthOf(scope: Scope): number {
     weight = values.reduce((sum, v) => sum + ownCost(v), 0);
   // The order of a sum must not depend on the work that is fused into it.
   const isOrdered = scope.sums.some(({ op, dtype }) => orderMatters(op!, dtype));
-  let vectors = isOrdered || weight <= 60 ? 4 : weight <= 200 ? 2 : 1;
+  let vectors = isOrdered || weight <= 20 ? 4 : weight <= 100 ? 2 : 1;
   while (vectors > 1 && vectors * sums > 8) vectors /= 2;
   let lanes = Math.max(4, vectors * ((isOrdered ? scope.sums : values).some(isWide) ? 2 : 4));
   while (lanes > scope.loop.extent) lanes /= 2;

@@ -75,7 +75,10 @@ export function outline({ unit, body }: Phase): Item[] {
     for (const arg of value.args) place(home, arg);
     if (value.index) placeIndex(home, value.index);
     if (value.kind === "rider") {
-      add(home, { kind: "store", store: { slot: value.slot!, at: value.index!, value: value.args[1], combine: value.op as Fold } });
+      add(home, {
+        kind: "store",
+        store: { slot: value.slot!, at: value.index!, value: value.args[1], combine: value.op as Fold },
+      });
     }
     if (value.kind !== "running") {
       return add(home, { kind: "value", value, slot: value.slot ?? tables.get(value.args[0]) });

@@ -126,7 +126,13 @@ function multiply(nest: Nest, product: Expr, target: Target, perSplit: number, s
   // Only the blocks on and above the diagonal are computed.
   const ifAbove = (by: number, then: readonly Statement[]) =>
     serial(new Loop(guard(combine([column, row], [1, -1], 1 - by), 1)), then);
-  return { unit, body: [ifAbove(0, body), ifAbove(1, finish(true))], work: work / 2, literals: tiles.literals, unroll: blocking.unroll };
+  return {
+    unit,
+    body: [ifAbove(0, body), ifAbove(1, finish(true))],
+    work: work / 2,
+    literals: tiles.literals,
+    unroll: blocking.unroll,
+  };
 }
 
 function liesAlong({ operand, loops }: Side): boolean {

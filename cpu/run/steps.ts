@@ -106,7 +106,11 @@ export class WasmStep {
 
   constructor(readonly step: Kernel, readonly engine: Engine, numberOf: Numbering) {
     // Bun accepts fused multiply-add, but is no quicker with it.
-    const target = { vectors: true, fusedMultiplyAdd: engine.features!.relaxed && !("Bun" in globalThis), threads: engine.threads };
+    const target = {
+      vectors: true,
+      fusedMultiplyAdd: engine.features!.relaxed && !("Bun" in globalThis),
+      threads: engine.threads,
+    };
     const { params } = this.#lowered = lower(step, target), stride = PARAM_BYTES / 4;
     this.work = workOf(this.#lowered);
     this.#template = new Int32Array(params.length * stride);

@@ -175,7 +175,10 @@ export class Indices {
     const pointer = lane === undefined
       ? get(this.#sum(base, place.at.terms, bytes))
       : this.#inLane(base, place.at, lane, bytes);
-    const ahead = place.at.terms.reduce((sum, [id, scale]) => sum + (this.#variables.get(id)!.ahead! * (scale as number) || 0), 0);
+    const ahead = place.at.terms.reduce(
+      (sum, [id, scale]) => sum + (this.#variables.get(id)!.ahead! * (scale as number) || 0),
+      0,
+    );
     return { pointer, offset: offset + ahead * bytes };
   }
 }

@@ -128,7 +128,13 @@ class Renderer {
     const end = count ? this.#indices.first(count) : get(END);
     if (isVector) emitter.lanes = lanes;
     const sums = code.sums.map((sum): Running => ({ sum, loop: code.id, state: startSum(emitter, sum) }));
-    const widths = code.unroll > 1 ? [code.unroll, 1] : code.padded || !isVector ? [lanes] : lanes > 4 ? [lanes, 4, 1] : [4, 1];
+    const widths = code.unroll > 1
+      ? [code.unroll, 1]
+      : code.padded || !isVector
+      ? [lanes]
+      : lanes > 4
+      ? [lanes, 4, 1]
+      : [4, 1];
     for (const width of widths) {
       for (const running of sums) {
         if (isVector) this.#fold(running, width);

@@ -2,7 +2,7 @@
 
 import { type Node, NONE, type Operation, takesArgument } from "../graph/node.ts";
 import { intern } from "../ir/intern.ts";
-import { sameShape } from "../shape.ts";
+import { MAX_LENGTH, sameShape } from "../shape.ts";
 import { ownResults } from "./strategy.ts";
 import { Vertex } from "./vertex.ts";
 
@@ -47,6 +47,14 @@ const RULES: readonly Rule[] = [
     if (product.inputs.some((input) => input.shape.length !== product.shape.length)) return;
     const contraction = new Vertex({ ...vertex, kind: "contract" }, product.inputs);
     return ownResults(contraction, 0) > 1 && contraction.strategy === "tiles" ? contraction : undefined;
+  },
+
+  /** Reductions that differ only in whether they keep their axes are one. */
+  function shareReductions(vertex) {
+    const { kind, op, params, inputs } = vertex;
+    if (!vertex.reduces || vertex.size > MAX_LENGTH) return;
+    const first = intern(`any ${kind} ${op} ${params} ${inputs.map((input) => input.id)}`, () => vertex);
+    return first === vertex ? undefined : vertexOf({ ...vertex, kind: "reshape", op: "", params: NONE }, [first]);
   },
 ];
 
