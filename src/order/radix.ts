@@ -3,47 +3,57 @@
 import type { TypedArray } from "../../fusion/dtype.ts";
 import { routine } from "../../fusion/graph/build.ts";
 import type { Node, Routine } from "../../fusion/graph/node.ts";
+import { scratch } from "./scratch.ts";
 
 /** Shorter runs are sorted by insertion. */
 const SHORT_RUN = 40;
 
-/** Words that compare, as unsigned integers, like the elements: NaN last, and both zeros alike. */
-function keysOf(values: TypedArray, descending: boolean): { high: Uint32Array; low?: Uint32Array } {
-  const { length } = values, high = new Uint32Array(length), flip = descending ? -1 : 0;
-  if (values.BYTES_PER_ELEMENT === 1) {
+const SIGN = 1 << 31, LARGEST = 0x7fffffff;
+
+/** Keys that compare, as signed integers, like floats whose high words are `stride` apart: NaN last, and both zeros alike. */
+function floatKeys(
+  values: Float32Array | Float64Array,
+  words: Int32Array,
+  stride: number,
+  flip: number,
+  keys: Int32Array,
+): void {
+  for (let i = 0; i < keys.length; i++) {
+    const value = values[i], word = words[stride * i + stride - 1];
+    keys[i] = (value !== value ? LARGEST : value === 0 ? 0 : word ^ word >> 31 >>> 1) ^ flip;
+  }
+}
+
+/** A key for the high word of each element and, if there is a low word, a function that gives the key of that. */
+function keysOf(values: TypedArray, flip: number): { high: Int32Array; low?: (i: number) => number } {
+  const { length } = values, high = scratch("keys", length), stride = values.BYTES_PER_ELEMENT / 4;
+  if (stride < 1) {
     for (let i = 0; i < length; i++) high[i] = (values[i] as number) ^ flip;
     return { high };
   }
-  const words = new Int32Array(values.buffer, values.byteOffset, values.byteLength / 4);
-  const sign = values instanceof Uint32Array ? 0 : 1 << 31;
-  const low = values.BYTES_PER_ELEMENT === 8 ? new Uint32Array(length) : undefined;
-  const isFloat = values instanceof Float32Array || values instanceof Float64Array;
-  for (let i = 0; i < length; i++) {
-    let top = words[low ? 2 * i + 1 : i], bottom = low ? words[2 * i] : 0;
-    if (isFloat) {
+  const words = new Int32Array(values.buffer, values.byteOffset, length * stride), unsigned = SIGN ^ flip;
+  if (values instanceof Float32Array || values instanceof Float64Array) {
+    floatKeys(values, words, stride, flip, high);
+    const low = (i: number) => {
       const value = values[i];
-      if (value !== value) top = bottom = 0x7fffffff;
-      else if (value === 0) top = 0;
-      else {
-        bottom ^= top >> 31;
-        top ^= top >> 31 >>> 1;
-      }
-    }
-    high[i] = top ^ sign ^ flip;
-    if (low) low[i] = bottom ^ flip;
+      return (value !== value || value === 0 ? 0 : words[2 * i] ^ words[2 * i + 1] >> 31) ^ unsigned;
+    };
+    return { high, low: stride > 1 ? low : undefined };
   }
-  return { high, low };
+  const mask = values instanceof Uint32Array ? unsigned : flip;
+  for (let i = 0; i < length; i++) high[i] = words[stride * i + stride - 1] ^ mask;
+  return { high, low: stride > 1 ? (i) => words[2 * i] ^ unsigned : undefined };
 }
 
-/** Sorts runs of keys, and moves an index along with each. */
+/** Sorts runs of signed keys, and moves an index along with each. */
 export class Sorter {
-  readonly #spareKeys: Uint32Array;
+  readonly #spareKeys: Int32Array;
   readonly #spareOrder: Int32Array;
-  readonly #counts = new Int32Array(4 << 11);
+  #counts: Int32Array | undefined;
 
-  constructor(readonly keys: Uint32Array, readonly order: Int32Array, longest: number) {
-    this.#spareKeys = new Uint32Array(longest);
-    this.#spareOrder = new Int32Array(longest);
+  constructor(readonly keys: Int32Array, readonly order: Int32Array, longest: number) {
+    this.#spareKeys = scratch("spare keys", longest);
+    this.#spareOrder = scratch("spare order", longest);
   }
 
   sort(start: number, end: number): void {
@@ -62,13 +72,16 @@ export class Sorter {
   }
 
   #byDigits(start: number, end: number): void {
-    const length = end - start, bits = length < 2048 ? 8 : 11, mask = (1 << bits) - 1, counts = this.#counts;
+    const length = end - start,
+      bits = length < 2048 ? 8 : 11,
+      mask = (1 << bits) - 1,
+      counts = this.#counts ??= new Int32Array(1 << 11);
     const home = [this.keys.subarray(start, end), this.order.subarray(start, end)] as const;
     let [keys, order] = home, nextKeys = this.#spareKeys, nextOrder = this.#spareOrder;
     for (let shift = 0; shift < 32; shift += bits) {
       counts.fill(0, 0, mask + 1);
-      for (let i = 0; i < length; i++) counts[keys[i] >>> shift & mask]++;
-      if (counts[keys[0] >>> shift & mask] === length) continue;
+      countDigits(keys, counts, length, shift, mask);
+      if (counts[(keys[0] ^ SIGN) >>> shift & mask] === length) continue;
       for (let digit = 0, sum = 0; digit <= mask; digit++) counts[digit] = (sum += counts[digit]) - counts[digit];
       distribute(keys, order, nextKeys, nextOrder, counts, length, shift, mask);
       [keys, order, nextKeys, nextOrder] = [nextKeys, nextOrder, keys, order];
@@ -79,10 +92,14 @@ export class Sorter {
   }
 }
 
+function countDigits(keys: Int32Array, counts: Int32Array, length: number, shift: number, mask: number): void {
+  for (let i = 0; i < length; i++) counts[(keys[i] ^ SIGN) >>> shift & mask]++;
+}
+
 function distribute(
-  keys: Uint32Array,
+  keys: Int32Array,
   order: Int32Array,
-  nextKeys: Uint32Array,
+  nextKeys: Int32Array,
   nextOrder: Int32Array,
   places: Int32Array,
   length: number,
@@ -90,9 +107,20 @@ function distribute(
   mask: number,
 ): void {
   for (let i = 0; i < length; i++) {
-    const key = keys[i], place = places[key >>> shift & mask]++;
+    const key = keys[i], place = places[(key ^ SIGN) >>> shift & mask]++;
     nextKeys[place] = key;
     nextOrder[place] = order[i];
+  }
+}
+
+/** The low words decide only among equal high ones, which are few in most data. */
+function breakTies(sorter: Sorter, low: (i: number) => number, first: number, last: number): void {
+  const { keys, order } = sorter;
+  for (let start = first, end = first + 1; start < last; start = end++) {
+    while (end < last && keys[end] === keys[start]) end++;
+    if (end - start === 1) continue;
+    for (let i = start; i < end; i++) keys[i] = low(first + order[i]);
+    sorter.sort(start, end);
   }
 }
 
@@ -100,19 +128,12 @@ const ARGSORT: Routine = {
   name: "sort",
   run(output, [values], [length, descending]) {
     const order = output as Int32Array,
-      { high, low } = keysOf(values, descending === 1),
+      { high, low } = keysOf(values, descending ? -1 : 0),
       sorter = new Sorter(high, order, length);
     for (let row = 0; row < order.length; row += length) {
       for (let i = 0; i < length; i++) order[row + i] = i;
       sorter.sort(row, row + length);
-      if (!low) continue;
-      // The low words decide only among equal high ones, which are few in most data.
-      for (let start = row, end = row; start < row + length; start = end) {
-        while (end < row + length && high[end] === high[start]) end++;
-        if (end - start === 1) continue;
-        for (let i = start; i < end; i++) high[i] = low[row + order[i]];
-        sorter.sort(start, end);
-      }
+      if (low) breakTies(sorter, low, row, row + length);
     }
   },
 };

@@ -3,7 +3,7 @@
 import type { DType } from "../../fusion/dtype.ts";
 import { DTypeError, IndexError, LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { cast, gather, scalar } from "../../fusion/graph/build.ts";
-import { denseOf, type Node } from "../../fusion/graph/node.ts";
+import { denseOf, Node } from "../../fusion/graph/node.ts";
 import { type Shape, showShape } from "../../fusion/shape.ts";
 import { begin, checkOptions, checkShape, describe, fail } from "../core/check.ts";
 import { define, wrap } from "../core/define.ts";
@@ -15,7 +15,7 @@ import { type Data, type DataType, fromData, type Numbers } from "../ops/array.t
 import { reshaped } from "../ops/views.ts";
 import { positionsOf } from "../order/filter.ts";
 import { type Axes, Matrix, matrixOf } from "./matrix.ts";
-import { assemble, type Assembly, tidy } from "./patterns/assemble.ts";
+import { arranged, arrangedNow, assemble, type Assembly, tidy } from "./patterns/assemble.ts";
 import { BEHAVIOUR } from "./rules/mod.ts";
 import { axesFor } from "./rules/rearrange.ts";
 
@@ -52,23 +52,23 @@ function checkSparseShape(given: Shape): Shape {
     : fail(ShapeError, `a sparse array has one axis or two, but the shape is ${showShape(shape)}`);
 }
 
-/** A copy of `length` indices, each of which lies in [0, limit). */
+/** `length` indices, each of which lies in [0, limit). They may be the caller's own array. */
 function checkedIndices(given: IndexList | undefined, name: string, length: number, limit: number): Int32Array {
   const list = given instanceof NDArray ? elementsOf(toIndexNode(given)) : given;
   if (!Array.isArray(list) && !ArrayBuffer.isView(list)) {
     fail(DTypeError, `${name} must be a list of integers, but is ${describe(given)}`);
   }
   if (list.length !== length) fail(ShapeError, `${name} has ${list.length} elements where ${length} are needed`);
-  const copy = list instanceof Int32Array ? list.slice() : Int32Array.from(list as number[], toIndex);
+  const indices = list instanceof Int32Array ? list : Int32Array.from(list as number[], toIndex);
   for (let i = 0; i < length; i++) {
-    if (copy[i] >>> 0 >= limit) {
+    if (indices[i] >>> 0 >= limit) {
       fail(
         IndexError,
         `${name}[${i}] is ${describe(list[i])}, but must be an integer of at least 0 and below ${limit}`,
       );
     }
   }
-  return copy;
+  return indices;
 }
 
 /** -1 for what is no index. */
@@ -77,27 +77,38 @@ function toIndex(value: unknown): number {
   return typeof number === "number" && (number | 0) === number ? number : -1;
 }
 
-function opened(name: string, parts: SparseParts<Data, DType>, others: string[]): { shape: Shape; values: Node } {
+/** Floats that need no conversion are read where they are. */
+type Values = Node | Float32Array | Float64Array;
+
+function opened(
+  name: string,
+  parts: SparseParts<Data, DType>,
+  others: string[],
+): { shape: Shape; values: Values; count: number } {
   begin(name);
   checkOptions(parts, ["shape", ...others, "values", "dtype"]);
-  const shape = checkSparseShape(parts.shape),
-    values = denseOf(fromData(parts.values, { dtype: parts.dtype }, "float64"));
+  const shape = checkSparseShape(parts.shape), { values: given, dtype } = parts;
+  if ((given instanceof Float32Array || given instanceof Float64Array) && dtype === undefined) {
+    return { shape, values: given, count: given.length };
+  }
+  const values = denseOf(fromData(given, { dtype }, "float64"));
   return values.shape.length === 1
-    ? { shape, values }
+    ? { shape, values, count: values.size }
     : fail(ShapeError, `values must be a vector, but has shape ${showShape(values.shape)}`);
 }
 
-function finished({ pattern, arrange }: Assembly, given: Node, shape: Shape, axes: Axes, isCoo: boolean): NDArray {
-  const values = arrange(given);
+function finished(assembly: Assembly, given: Values, shape: Shape, axes: Axes, isCoo: boolean): NDArray {
+  const { pattern } = assembly,
+    values = given instanceof Node ? arranged(assembly, given) : arrangedNow(assembly, given);
   // The order that it was given in is then not kept alive.
-  if (given.buffer) computeAll([values]);
+  if (given instanceof Node && given.buffer) computeAll([values]);
   return wrap(
     new Matrix({ behaviour: BEHAVIOUR, pattern, values, fill: scalar(0, values.dtype), shape, axes, isCoo }).node,
   );
 }
 
 /** `coordinates` has each entry's index along each axis. */
-function fromEntries(shape: Shape, coordinates: readonly Int32Array[], values: Node, format: SparseFormat): NDArray {
+function fromEntries(shape: Shape, coordinates: readonly Int32Array[], values: Values, format: SparseFormat): NDArray {
   const axes: Axes = shape.length === 1
     ? [-1, 0]
     : format === "coo"
@@ -105,7 +116,7 @@ function fromEntries(shape: Shape, coordinates: readonly Int32Array[], values: N
     : format === "csr"
     ? [0, 1]
     : [1, 0];
-  const [rows, columns] = axes.map((axis) => coordinates[axis] ?? new Int32Array(values.size));
+  const [rows, columns] = axes.map((axis) => coordinates[axis] ?? new Int32Array(coordinates[0].length));
   return finished(
     assemble(shape[axes[0]] ?? 1, shape[axes[1]] ?? 1, rows, columns),
     values,
@@ -117,20 +128,20 @@ function fromEntries(shape: Shape, coordinates: readonly Int32Array[], values: N
 
 function fromCompressed(name: string, order: Axes): FromCompressed {
   return ((parts: SparseParts<Data, DType> & { indptr: IndexList; indices: IndexList }) => {
-    const { shape, values } = opened(name, parts, ["indptr", "indices"]),
+    const { shape, values, count } = opened(name, parts, ["indptr", "indices"]),
       axes: Axes = shape.length === 1 ? [-1, 0] : order;
-    const lines = shape[axes[0]] ?? 1, pointers = checkedIndices(parts.indptr, "indptr", lines + 1, values.size + 1);
+    const lines = shape[axes[0]] ?? 1, pointers = checkedIndices(parts.indptr, "indptr", lines + 1, count + 1);
     for (let i = 0; i < lines; i++) {
       if (pointers[i] > pointers[i + 1]) {
         fail(IndexError, `indptr must not decrease, but indptr[${i + 1}] is ${pointers[i + 1]}, after ${pointers[i]}`);
       }
     }
     if (pointers[0] !== 0) fail(IndexError, `indptr[0] must be 0, but is ${pointers[0]}`);
-    if (pointers[lines] !== values.size) {
-      fail(ShapeError, `indptr[${lines}] is ${pointers[lines]}, but there are ${values.size} values`);
+    if (pointers[lines] !== count) {
+      fail(ShapeError, `indptr[${lines}] is ${pointers[lines]}, but there are ${count} values`);
     }
-    const indices = checkedIndices(parts.indices, "indices", values.size, shape[axes[1]]);
-    return finished(tidy(shape[axes[1]], pointers, indices), values, shape, axes, false);
+    const indices = checkedIndices(parts.indices, "indices", count, shape[axes[1]]);
+    return finished(tidy(shape[axes[1]], pointers.slice(), indices.slice()), values, shape, axes, false);
   }) as FromCompressed;
 }
 
@@ -142,12 +153,12 @@ function fromCompressed(name: string, order: Axes): FromCompressed {
  * ```
  */
 export const fromCoo: FromCoo = ((parts: SparseParts<Data, DType> & { rows?: IndexList; columns?: IndexList }) => {
-  const { shape, values } = opened("fromCoo", parts, ["rows", "columns"]);
+  const { shape, values, count } = opened("fromCoo", parts, ["rows", "columns"]);
   if (shape.length === 1 && parts.rows && parts.columns) fail(ShapeError, "a vector has rows or columns, but not both");
   const names = shape.length === 2 ? ["rows", "columns"] as const : [parts.rows ? "rows" : "columns"] as const;
   return fromEntries(
     shape,
-    names.map((name, axis) => checkedIndices(parts[name], name, values.size, shape[axis])),
+    names.map((name, axis) => checkedIndices(parts[name], name, count, shape[axis])),
     values,
     "coo",
   );

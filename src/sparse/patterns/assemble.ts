@@ -1,44 +1,72 @@
 // Makes a canonical pattern from entries in any order.
 
-import { gather, segment } from "../../../fusion/graph/build.ts";
+import { gather, segment, stored } from "../../../fusion/graph/build.ts";
 import type { Node } from "../../../fusion/graph/node.ts";
+import { backend } from "../../core/runtime.ts";
 import { Sorter } from "../../order/radix.ts";
-import { indexNode, Pattern, pointersFor } from "./pattern.ts";
+import { scratch } from "../../order/scratch.ts";
+import { indexNode, Pattern, pointersFor, regroup } from "./pattern.ts";
 
-/** A pattern, and what takes values in the order that they were given to its own, adding those of duplicates. */
+/** A pattern, and how the given entries map to its own. The maps are scratch, good until the next assembly. */
 export interface Assembly {
   readonly pattern: Pattern;
-  arrange(values: Node): Node;
+  /** The given entries, sorted. It is missing if they were already. */
+  readonly order?: Int32Array;
+  /** Points at the first of each run of duplicates in `order`, if there are any. */
+  readonly runs?: Int32Array;
+  /** No run is longer. */
+  readonly longest: number;
 }
 
 /** From the row and the column of each entry. */
 export function assemble(rowCount: number, columnCount: number, rows: Int32Array, columns: Int32Array): Assembly {
-  const pointers = pointersFor(rows, rowCount), next = pointers.slice();
-  const order = new Int32Array(rows.length), indices = new Int32Array(rows.length);
-  for (let entry = 0; entry < rows.length; entry++) {
-    const place = next[rows[entry]]++;
-    order[place] = entry;
-    indices[place] = columns[entry];
+  const count = rows.length, pointers = pointersFor(rows, rowCount);
+  const order = scratch("order", count), indices = new Int32Array(count);
+  if (columnCount > 4 * count || isSorted(rows)) {
+    distribute(pointers, rows, columns, indices, order);
+    return tidy(columnCount, pointers, indices, order);
   }
-  return tidy(columnCount, pointers, indices, order);
+  // Going by columns first leaves every row sorted.
+  const starts = pointersFor(columns, columnCount),
+    others = scratch("rows", count),
+    sources = scratch("sources", count);
+  distribute(starts, columns, rows, others, sources);
+  regroup(starts, others, pointers, indices, order, sources);
+  return withoutDuplicates(new Pattern(columnCount, pointers, indices), order);
+}
+
+function isSorted(indices: Int32Array): boolean {
+  for (let i = 1; i < indices.length; i++) if (indices[i - 1] > indices[i]) return false;
+  return true;
+}
+
+/** Moves each item to its group in `target`, and notes in `sources` where it was. */
+function distribute(
+  pointers: Int32Array,
+  groups: Int32Array,
+  items: Int32Array,
+  target: Int32Array,
+  sources: Int32Array,
+): void {
+  const next = pointers.slice();
+  for (let entry = 0; entry < groups.length; entry++) {
+    const place = next[groups[entry]]++;
+    sources[place] = entry;
+    target[place] = items[entry];
+  }
 }
 
 /** From rows whose columns may be unsorted or repeated. It takes over the arrays. `order` is each entry's source. */
 export function tidy(columnCount: number, pointers: Int32Array, indices: Int32Array, order?: Int32Array): Assembly {
-  const given = new Pattern(columnCount, pointers, indices),
-    keys = new Uint32Array(indices.buffer, indices.byteOffset, indices.length);
-  let sorter: Sorter | undefined, hasDuplicates = false;
+  const given = new Pattern(columnCount, pointers, indices);
+  let sorter: Sorter | undefined;
   for (let row = 0; row < given.rows; row++) {
     const start = pointers[row], end = pointers[row + 1];
     if (isIncreasing(indices, start, end)) continue;
     order ??= new Int32Array(indices.length).map((_, i) => i);
-    (sorter ??= new Sorter(keys, order, given.longest)).sort(start, end);
-    hasDuplicates ||= !isIncreasing(indices, start, end);
+    (sorter ??= new Sorter(indices, order, Math.min(given.longest, given.count))).sort(start, end);
   }
-  const sorted = (values: Node) => order && order.length > 0 ? gather(values, indexNode(order), 0, "trusted") : values;
-  if (!hasDuplicates) return { pattern: given, arrange: sorted };
-  const { pattern, groups } = withoutDuplicates(given);
-  return { pattern, arrange: (values) => segment("add", sorted(values), indexNode(groups), given.longest) };
+  return sorter ? withoutDuplicates(given, order!) : { pattern: given, order, longest: 1 };
 }
 
 function isIncreasing(indices: Int32Array, start: number, end: number): boolean {
@@ -46,19 +74,49 @@ function isIncreasing(indices: Int32Array, start: number, end: number): boolean 
   return true;
 }
 
-/** `groups` points at the first of each run of equal entries. */
-function withoutDuplicates(
-  { rows, columns, count, pointers, indices }: Pattern,
-): { pattern: Pattern; groups: Int32Array } {
-  const starts = new Int32Array(rows + 1), groups = new Int32Array(count + 1);
+/** Compacts a pattern whose rows are sorted, in its own arrays. */
+function withoutDuplicates({ rows, columns, count, pointers, indices, longest }: Pattern, order: Int32Array): Assembly {
+  const runs = scratch("runs", count + 1);
   let kept = 0;
-  for (let row = 0, entry = 0; row < rows; starts[++row] = kept) {
-    for (let last = -1; entry < pointers[row + 1]; entry++) {
-      if (indices[entry] === last) continue;
-      groups[kept] = entry;
-      last = indices[kept++] = indices[entry];
+  for (let row = 0, entry = 0; row < rows; pointers[++row] = kept) {
+    for (let last = -1, end = pointers[row + 1]; entry < end; entry++) {
+      const column = indices[entry];
+      if (column === last) continue;
+      runs[kept] = entry;
+      indices[kept++] = last = column;
     }
   }
-  groups[kept] = count;
-  return { pattern: new Pattern(columns, starts, indices.subarray(0, kept)), groups: groups.subarray(0, kept + 1) };
+  runs[kept] = count;
+  const pattern = new Pattern(columns, pointers, indices.subarray(0, kept));
+  return { pattern, order, runs: kept < count ? runs.subarray(0, kept + 1) : undefined, longest };
+}
+
+/** The values of the given entries as those of the pattern's, with duplicates added up. */
+export function arranged({ order, runs, longest }: Assembly, values: Node): Node {
+  const sorted = order && order.length > 0 ? gather(values, indexNode(order), 0, "trusted") : values;
+  return runs ? segment("add", sorted, indexNode(runs), longest) : sorted;
+}
+
+/** The same for floats that are at hand, with no copy of them or of the maps. */
+export function arrangedNow({ pattern: { count }, order, runs }: Assembly, values: Float32Array | Float64Array): Node {
+  const buffer = backend.store(values instanceof Float32Array ? "float32" : "float64", count, (given) => {
+    const target = given as typeof values;
+    if (!order) target.set(values);
+    else if (runs) addRuns(target, values, order, runs);
+    else for (let i = 0; i < count; i++) target[i] = values[order[i]];
+  });
+  return stored(buffer, [count]);
+}
+
+function addRuns(
+  target: Float32Array | Float64Array,
+  values: typeof target,
+  order: Int32Array,
+  runs: Int32Array,
+): void {
+  for (let i = 0, entry = 0; i < target.length; i++) {
+    let sum = values[order[entry++]];
+    for (const end = runs[i + 1]; entry < end; entry++) sum += values[order[entry]];
+    target[i] = sum;
+  }
 }

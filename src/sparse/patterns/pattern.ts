@@ -1,9 +1,14 @@
 // Where a sparse matrix's entries are. Patterns are canonical (each row sorted, no duplicates), immutable and shared.
 
+import type { CpuBuffer } from "../../../cpu/memory/buffer.ts";
 import { copyInto } from "../../../fusion/dtype.ts";
+import { MemoryError } from "../../../fusion/errors.ts";
 import { stored } from "../../../fusion/graph/build.ts";
 import type { Node } from "../../../fusion/graph/node.ts";
+import { MAX_LENGTH } from "../../../fusion/shape.ts";
+import { fail } from "../../core/check.ts";
 import { backend } from "../../core/runtime.ts";
+import { scratch } from "../../order/scratch.ts";
 
 /** A pattern made from another, and for each of its entries the position that it had there. */
 export interface Derived {
@@ -15,6 +20,19 @@ let lastId = 0;
 
 export function indexNode(indices: Int32Array): Node {
   return stored(backend.store("int32", indices.length, (target) => copyInto(target, indices)), [indices.length]);
+}
+
+/** The same for indices that never change. They are the buffer's copy outside the heap, so evicting it costs nothing. */
+function sharedNode(indices: Int32Array): Node {
+  const node = indexNode(indices);
+  (node.buffer as CpuBuffer).array = indices;
+  return node;
+}
+
+export function checkCount(count: number): number {
+  return count <= MAX_LENGTH
+    ? count
+    : fail(MemoryError, `the result would have more entries than the limit of ${MAX_LENGTH}`);
 }
 
 export class Pattern {
@@ -37,11 +55,11 @@ export class Pattern {
   }
 
   get pointerNode(): Node {
-    return this.#pointerNode ??= indexNode(this.pointers);
+    return this.#pointerNode ??= sharedNode(this.pointers);
   }
 
   get indexNode(): Node {
-    return this.#indexNode ??= indexNode(this.indices);
+    return this.#indexNode ??= sharedNode(this.indices);
   }
 
   /** The same entries, column by column. It is made once. */
@@ -65,15 +83,27 @@ export function pointersFor(groups: Int32Array, count: number): Int32Array {
   return pointers;
 }
 
-function transpose({ rows, columns, count, pointers, indices }: Pattern): Derived {
-  const starts = pointersFor(indices, columns), next = starts.slice();
-  const others = new Int32Array(count), sources = new Int32Array(count);
-  for (let row = 0, entry = 0; row < rows; row++) {
+/** Lists compressed rows by their columns, whose `starts` are given: each entry's row, and its position or its `label`. */
+export function regroup(
+  pointers: Int32Array,
+  indices: Int32Array,
+  starts: Int32Array,
+  rows: Int32Array,
+  sources: Int32Array,
+  labels?: Int32Array,
+): void {
+  const next = starts.slice();
+  for (let row = 0, entry = 0; row < pointers.length - 1; row++) {
     for (const end = pointers[row + 1]; entry < end; entry++) {
       const place = next[indices[entry]]++;
-      others[place] = row;
-      sources[place] = entry;
+      rows[place] = row;
+      sources[place] = labels ? labels[entry] : entry;
     }
   }
+}
+
+function transpose({ rows, columns, count, pointers, indices }: Pattern): Derived {
+  const starts = pointersFor(indices, columns), others = new Int32Array(count), sources = scratch("sources", count);
+  regroup(pointers, indices, starts, others, sources);
   return { pattern: new Pattern(rows, starts, others), sources: indexNode(sources) };
 }

@@ -1,19 +1,10 @@
-import { MemoryError } from "../../../fusion/errors.ts";
-import { MAX_LENGTH } from "../../../fusion/shape.ts";
-import { fail } from "../../core/check.ts";
-import { type Derived, indexNode, Pattern } from "./pattern.ts";
+import { checkCount, type Derived, indexNode, Pattern } from "./pattern.ts";
 
 /** `length` indices from `start` on. */
 export interface Stretch {
   readonly start: number;
   readonly step: number;
   readonly length: number;
-}
-
-export function checkCount(count: number): number {
-  return count <= MAX_LENGTH
-    ? count
-    : fail(MemoryError, `the result would have more entries than the limit of ${MAX_LENGTH}`);
 }
 
 /** These rows, which may repeat, and a stretch of their columns. It costs as much as those rows hold. */

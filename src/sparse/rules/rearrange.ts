@@ -8,8 +8,9 @@ import { range, type Shape, showShape, sizeOf, stridesOf } from "../../../fusion
 import { fail } from "../../core/check.ts";
 import { elementsOf } from "../../core/runtime.ts";
 import { type Axes, knownValue, type Matrix, matrixOf } from "../matrix.ts";
-import { assemble } from "../patterns/assemble.ts";
-import { checkCount, selectEntries } from "../patterns/select.ts";
+import { arranged, assemble } from "../patterns/assemble.ts";
+import { checkCount } from "../patterns/pattern.ts";
+import { selectEntries } from "../patterns/select.ts";
 
 /** Row pointers for more rows than this are worth avoiding, if the columns are fewer. */
 const MANY_ROWS = 2 ** 24;
@@ -37,8 +38,8 @@ function rebuilt(
   const axes = axesFor(shape);
   if (!axes || sizeOf(shape) <= 1) return;
   const [rows, columns] = axes.map((axis) => axis < 0 ? new Int32Array(values.size) : coordinates(axis));
-  const { pattern, arrange } = assemble(shape[axes[0]] ?? 1, shape[axes[1]] ?? 1, rows, columns);
-  return like.with({ pattern, values: arrange(values), shape, axes }).node;
+  const assembly = assemble(shape[axes[0]] ?? 1, shape[axes[1]] ?? 1, rows, columns);
+  return like.with({ pattern: assembly.pattern, values: arranged(assembly, values), shape, axes }).node;
 }
 
 function startOf({ offset, shift }: { offset: number; shift?: Node }): number {
