@@ -3,11 +3,7 @@
 import type { Backend, Buffer, Executable } from "../fusion/backend.ts";
 import { type DType, DTYPES, type TypedArray } from "../fusion/dtype.ts";
 import { DeviceError } from "../fusion/errors.ts";
-import { expressionsIn, workOf } from "../fusion/ir/expr.ts";
-import { orderMatters } from "../fusion/ops.ts";
-import { bytesOf } from "../fusion/plan/arena.ts";
 import type { Plan } from "../fusion/plan/plan.ts";
-import { partsOf } from "../fusion/plan/steps.ts";
 import { canCompileJs } from "./js/render.ts";
 import { CpuBuffer } from "./memory/buffer.ts";
 import { SMALL_BYTES } from "./memory/heap.ts";
@@ -15,6 +11,7 @@ import { newArray } from "./memory/system.ts";
 import { Engine } from "./run/engine.ts";
 import { InsideRun } from "./run/inside.ts";
 import { OutsideRun } from "./run/outside.ts";
+import { FirstRunInJs, SMALL_WORK, TINY_WORK, workInJs } from "./run/small.ts";
 
 /** How the CPU computes. */
 export interface Settings {
@@ -24,28 +21,8 @@ export interface Settings {
   readonly threads?: number;
   /** How many bytes of arrays the WebAssembly heap holds before it evicts some. The default follows the work. */
   readonly heapBytes?: number;
-  /** Whether tiny expressions run as JS loops, which start sooner. The default is `true`. */
+  /** Whether small expressions may run as JS loops, which start sooner and give the same bits. The default is `true`. */
   readonly tinyInJs?: boolean;
-}
-
-const TINY_WORK = 400;
-const TINY_BYTES = 1024;
-
-/** Whether JS would be quicker, and would give the same bits. */
-function isTiny({ inputs, outputs, steps }: Plan): boolean {
-  if (inputs.some((slot) => bytesOf(slot) > TINY_BYTES) || outputs.some((slot) => bytesOf(slot) > TINY_BYTES)) {
-    return false;
-  }
-  let work = 0;
-  for (const step of steps) {
-    if ("routine" in step) return false;
-    const parts = partsOf([...step.sinks, ...step.updates?.sinks ?? []]);
-    const isReordered = expressionsIn(parts).some(({ op, dtype, strategy }) =>
-      strategy !== undefined && strategy !== "sequence" && orderMatters(op!, dtype)
-    );
-    if (isReordered || (work += workOf(parts, step.loops)) > TINY_WORK) return false;
-  }
-  return true;
 }
 
 export class CpuBackend implements Backend {
@@ -71,9 +48,12 @@ export class CpuBackend implements Backend {
   }
 
   prepare(plan: Plan): Executable {
-    if (this.#settings.tinyInJs !== false && isTiny(plan) && canCompileJs()) return new OutsideRun(plan, this.#engine);
-    if (this.#usesHeap) return new InsideRun(plan, this.#engine);
-    if (canCompileJs()) return new OutsideRun(plan, this.#engine);
+    const { backend, tinyInJs = true } = this.#settings, engine = this.#engine;
+    const work = backend !== "js" && tinyInJs ? workInJs(plan) : Infinity;
+    if (work <= TINY_WORK && canCompileJs()) return new OutsideRun(plan, engine, true);
+    if (work <= SMALL_WORK && plan.steps.length === 1 && canCompileJs()) return new FirstRunInJs(plan, engine);
+    if (this.#usesHeap) return new InsideRun(plan, engine);
+    if (canCompileJs()) return new OutsideRun(plan, engine);
     throw new DeviceError("cannot compute: this runtime allows neither WebAssembly SIMD nor generated JavaScript");
   }
 

@@ -5,7 +5,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { dirname, join } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build, transformSync } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url)), dist = join(root, "dist");
 const entryPoints = Object.values(JSON.parse(readFileSync(join(root, "deno.json"), "utf8")).exports);
@@ -21,6 +21,17 @@ function withPureNamespaces(text) {
     /^var (\w+) = \{\};\n__export\(\1, (\{\n[^]*?\n\})\);$/gm,
     "var $1 = /* @__PURE__ */ ((namespace) => (__export(namespace, $2), namespace))({});",
   );
+}
+
+/** Parsing is a good part of the time to a first result. Minifying whitespace too would drop the marks of purity. */
+function shortened(text) {
+  const { code } = transformSync(text, {
+    format: "esm",
+    target: "es2022",
+    minifyIdentifiers: true,
+    minifySyntax: true,
+  });
+  return code.replace(/^ *(?:\/\/ .*|\/\*\*.*\*\/)\n|^ +/gm, "");
 }
 
 async function writeBundles() {
@@ -40,7 +51,7 @@ async function writeBundles() {
   });
   for (const { path, text } of outputFiles) {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, withPureNamespaces(withBareSpecifiers(text)));
+    writeFileSync(path, shortened(withPureNamespaces(withBareSpecifiers(text))));
   }
 }
 

@@ -2,7 +2,7 @@
 
 import type { Argument } from "../../fusion/backend.ts";
 import type { Element, TypedArray } from "../../fusion/dtype.ts";
-import { isSearch } from "../../fusion/ops.ts";
+import { orderMatters } from "../../fusion/ops.ts";
 import { HOST } from "../host.ts";
 import {
   type Affine,
@@ -16,6 +16,7 @@ import {
 } from "../loops/code.ts";
 import { applyOp, mergeSums, startSum } from "../values.ts";
 import { HELPERS, JsEmitter, type Variable } from "./emitter.ts";
+import { LaneSum } from "./lane_sum.ts";
 
 /** Runs units `first` to `end`. A parameter is a number, or the position of an array or of an argument. */
 export type JsPhase = (
@@ -29,7 +30,7 @@ export type JsPhase = (
 class Printer {
   readonly #emitter = new JsEmitter();
   readonly #values = new Map<number, Variable>();
-  readonly #sums = new Map<number, { sum: Sum; state: Variable[]; counter: Variable }>();
+  readonly #sums = new Map<number, { sum: Sum; state: Variable[]; inLanes: boolean; counter: Variable }>();
   /** The parameters in use, by name. */
   readonly #header = new Map<string, string>();
 
@@ -110,30 +111,30 @@ class Printer {
   }
 
   #loop({ id, count, lanes, sums, body }: LoopCode): void {
-    const emitter = this.#emitter;
-    for (const given of sums) {
-      // Rounding after every term would make each step wait for two conversions.
-      const sum = given.op === "add" && given.dtype === "float32" && !given.exact
-        ? { ...given, dtype: "float64" as const }
-        : given;
-      const state = startSum(emitter, sum).map(({ name, dtype }) => emitter.define(name, dtype, "let"));
-      this.#sums.set(sum.id, { sum, state, counter: { name: `i${id}`, dtype: "int32" } });
+    const emitter = this.#emitter, end = count ? this.#affine(count) : "end";
+    for (const sum of sums) {
+      const { op, dtype } = sum, inLanes = lanes > 1 && orderMatters(op, dtype);
+      const state = inLanes
+        ? [emitter.define(`new LaneSum(${op === "multiply"}, ${dtype === "float32"}, ${lanes}, ${end})`, dtype)]
+        : startSum(emitter, sum).map(({ name, dtype }) => emitter.define(name, dtype, "let"));
+      this.#sums.set(sum.id, { sum, state, inLanes, counter: { name: `i${id}`, dtype: "int32" } });
       this.#values.set(sum.id, state[state.length - 1]);
     }
-    const bounds = count ? `0, end = ${this.#affine(count)}` : "first", note = lanes > 1 ? ` /* ${lanes} lanes */` : "";
+    const bounds = count ? `0, end = ${end}` : "first", note = lanes > 1 ? ` /* ${lanes} lanes */` : "";
     emitter.block(
       `for (let i${id} = ${bounds}; i${id} < end; i${id}++)${note}`,
       () => body.forEach((code) => this.#instruction(code)),
     );
-    for (const { id, op, dtype } of sums) {
-      if (!isSearch(op)) this.#values.set(id, emitter.cast(this.#values.get(id)!, dtype));
+    for (const { id, dtype } of sums) {
+      const { inLanes, state } = this.#sums.get(id)!;
+      if (inLanes) this.#values.set(id, emitter.define(`${state[0].name}.total()`, dtype));
     }
   }
 
   #accumulate(id: number, args: Variable[]): void {
-    const emitter = this.#emitter, { sum, state, counter } = this.#sums.get(id)!;
-    const factors = args.map(({ name }) => ({ name, dtype: sum.dtype }));
-    const term = factors.length === 1 ? factors[0] : applyOp(emitter, "multiply", factors, sum.dtype);
+    const emitter = this.#emitter, { sum, state, inLanes, counter } = this.#sums.get(id)!;
+    const term = args.length === 1 ? args[0] : applyOp(emitter, "multiply", args, sum.dtype);
+    if (inLanes) return emitter.line(`${state[0].name}.add(${counter.name}, ${term.name});`);
     mergeSums(emitter, sum, state, [term, counter], true).forEach(({ name }, i) =>
       emitter.line(`${state[i].name} = ${name};`)
     );
@@ -147,8 +148,8 @@ export function printJs(code: Code): string {
 
 /** The text is made of our own names and numbers only. */
 export function compileJs(code: Code): JsPhase[] {
-  const names = ["host", ...Object.keys(HELPERS)];
-  return new Function(...names, `"use strict"; return [${printJs(code)}];`)(HOST, ...Object.values(HELPERS));
+  const names = ["host", "LaneSum", ...Object.keys(HELPERS)];
+  return new Function(...names, `"use strict"; return [${printJs(code)}];`)(HOST, LaneSum, ...Object.values(HELPERS));
 }
 
 let allowed: boolean | undefined;

@@ -29,7 +29,7 @@ export interface Sum {
   readonly op: Reduction;
   /** Of its terms. */
   readonly dtype: DType;
-  /** Whether it must round after every operation. */
+  /** Whether each product must be rounded before it is added. */
   readonly exact: boolean;
 }
 

@@ -51,6 +51,8 @@ export function lower(kernel: Kernel, target: Target): Lowered {
     code.push(encoder.phase(phase, items));
     phases.push({ units: phase.unit.extent, work: phase.work });
   }
-  for (const phase of phasesOf(kernel, target)) emit({ ...phase, body: rewriteBody(phase.body, blockedSums()) }, true);
+  for (const phase of phasesOf(kernel, target)) {
+    emit({ ...phase, body: rewriteBody(phase.body, blockedSums(target)) }, true);
+  }
   return { code, params: encoder.params, phases };
 }

@@ -7,6 +7,7 @@ import { orderMatters, type Reduction } from "../../fusion/ops.ts";
 import { SHORT } from "../../fusion/plan/strategy.ts";
 import { type Block, partition } from "./partition.ts";
 import { STRIP } from "./plain.ts";
+import type { Target } from "./program.ts";
 
 /** How many terms one accumulator takes. */
 const RUN = { float32: 32, float64: 512 };
@@ -16,12 +17,17 @@ function chained(op: Reduction, loops: readonly Loop[], args: readonly Expr[], s
   return loops.slice(0, -1).reduceRight((body, loop) => reduction(op, [loop], [body], strategy), inner);
 }
 
-export function blockedSums(): Rewriter {
+export function blockedSums({ vectors }: Target): Rewriter {
   // Sums over the same loops are cut alike, so that they can still share one pass.
   const cuts = new Map<string, { outer: Loop; block: Block }>();
   return new Rewriter([], (part) => {
     const { kind, over, args, dtype } = part, op = part.op as Reduction, strategy = part.strategy!;
-    if (kind !== "reduce" || strategy === "tiles" || over[0].isRagged) return part;
+    if (kind !== "reduce") return part;
+    if (!vectors && op === "add" && dtype === "float32" && strategy !== "sequence") {
+      // In JS a narrow sum waits for two conversions at every step, and a wide one needs no blocks.
+      return convert(chained(op, over, args.map((arg) => convert(arg, "float64")), strategy), dtype);
+    }
+    if (strategy === "tiles" || over[0].isRagged) return part;
     const lanes = strategy === "lanes" && over.at(-1)!.extent > SHORT ? STRIP : 1;
     const terms = op === "add" && orderMatters(op, dtype) ? RUN[dtype as keyof typeof RUN] * lanes : Infinity;
     if (tripsOf(over) <= terms) return chained(op, over, args, strategy);

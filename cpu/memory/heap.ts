@@ -7,7 +7,7 @@ import { MAX_PAGES } from "../wasm/binary.ts";
 import type { CpuBuffer } from "./buffer.ts";
 import { Queue } from "./queue.ts";
 import { replay } from "./recipe.ts";
-import { isAvailable } from "./system.ts";
+import { isAvailable, noteCopiedOut } from "./system.ts";
 
 const PAGE = 65536;
 /** Vector loads may reach this far past either end of a buffer. */
@@ -173,6 +173,7 @@ export class Heap {
 
   /** Takes a buffer out of the heap, with its elements. */
   moveOut(buffer: CpuBuffer): void {
+    if (buffer.array === undefined) noteCopiedOut(buffer.bytes);
     buffer.array = buffer.outside();
     buffer.recipe = undefined;
     this.remove(buffer);

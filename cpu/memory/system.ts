@@ -4,6 +4,7 @@ import { type DType, DTYPES, type TypedArray } from "../../fusion/dtype.ts";
 import { MemoryError } from "../../fusion/errors.ts";
 
 interface Runtime {
+  Bun?: { gc(synchronous: boolean): void };
   process?: { availableMemory?(): number };
   Deno?: { permissions: { querySync(query: { name: "sys"; kind: "systemMemoryInfo" }): { state: string } } };
 }
@@ -21,6 +22,16 @@ export function isAvailable(bytes: number): boolean {
 /** Memory that is not yet touched counts as free, so arrays that are made together must be asked for together. */
 export function checkAvailable(bytes: number): void {
   if (!isAvailable(bytes)) throw new MemoryError(`out of memory: cannot allocate ${bytes} bytes of arrays`);
+}
+
+const COLLECT_BYTES = 2 ** 28;
+let uncollected = 0;
+
+/** Most of what is copied out of the heap is garbage, which Bun would let pile up to gigabytes. */
+export function noteCopiedOut(bytes: number): void {
+  if ((uncollected += bytes) < COLLECT_BYTES) return;
+  uncollected = 0;
+  (globalThis as Runtime).Bun?.gc(true);
 }
 
 export function newArray(dtype: DType, length: number): TypedArray {

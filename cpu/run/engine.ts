@@ -29,6 +29,10 @@ export class Engine {
     return this.#heap ??= Object.assign(new Heap(this.features!.shared), { fixedBudget: this.#heapBytes });
   }
 
+  get hasStarted(): boolean {
+    return this.#heap !== undefined;
+  }
+
   get threads(): number {
     return this.features?.shared ? this.#threads ??= defaultThreads() : 1;
   }

@@ -142,10 +142,10 @@ export class InsideRun implements Executable, Replayable {
   }
 
   #launch(addresses: readonly number[], args: readonly Argument[], workspace: number): void {
-    const { heap } = this.engine;
+    const { heap, pool } = this.engine;
     for (let i = 0; i < this.#steps.length; i++) {
       const start = startTiming(), step = this.#steps[i];
-      if (step instanceof WasmStep) step.run(addresses, args, workspace);
+      if (step instanceof WasmStep) step.run(addresses, args, workspace, pool);
       else this.#runOnViews(step, addresses, args);
       report(step.step, start, heap.used);
     }

@@ -16,10 +16,10 @@ export class OutsideRun implements Executable {
   readonly #newBytes: number;
   readonly #bytes: number;
 
-  constructor(readonly plan: Plan, engine: Engine) {
+  constructor(readonly plan: Plan, engine: Engine, likeWasm = false) {
     const { numberOf, all, results } = this.#slots = new Slots(plan);
     this.#steps = plan.steps.map((step) =>
-      "routine" in step ? new RoutineStep(step, numberOf) : new JsStep(step, engine, numberOf, all.length)
+      "routine" in step ? new RoutineStep(step, numberOf) : new JsStep(step, engine, numberOf, all.length, likeWasm)
     );
     this.#newBytes = results.reduce((sum, slot) => sum + bytesOf(slot), plan.temporaryBytes);
     this.#bytes = plan.inputs.reduce((sum, slot) => sum + bytesOf(slot), this.#newBytes);

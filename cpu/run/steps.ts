@@ -10,6 +10,7 @@ import { type JsPhase, printJs } from "../js/render.ts";
 import { lower, type Lowered } from "../loops/lower.ts";
 import type { Heap } from "../memory/heap.ts";
 import { newArray } from "../memory/system.ts";
+import type { Pool } from "../threads/pool.ts";
 import { PARAM_BYTES } from "../wasm/indices.ts";
 import type { WasmKernel } from "../wasm/kernel.ts";
 import type { Engine } from "./engine.ts";
@@ -62,8 +63,15 @@ export class JsStep implements ArrayStep {
   readonly #params: Element[];
   #phases: JsPhase[] | undefined;
 
-  constructor(readonly step: Kernel, readonly engine: Engine, numberOf: Numbering, readonly slotCount: number) {
-    const lowered = this.#lowered = lower(step, { vectors: false, fusedMultiplyAdd: false, threads: 1 });
+  /** If `likeWasm`, sums take their terms in the order that WebAssembly would. */
+  constructor(
+    readonly step: Kernel,
+    readonly engine: Engine,
+    numberOf: Numbering,
+    readonly slotCount: number,
+    likeWasm = false,
+  ) {
+    const lowered = this.#lowered = lower(step, { vectors: likeWasm, fusedMultiplyAdd: false, threads: 1 });
     const scratch = this.#scratch = scratchOf(lowered);
     this.work = workOf(lowered);
     this.#params = lowered.params.map((param) => {
@@ -134,8 +142,8 @@ export class WasmStep {
     return this.#localStart + threads * this.#localBytes;
   }
 
-  run(addresses: readonly number[], args: readonly Argument[], workspace: number): void {
-    const { heap, pool } = this.engine, kernel = this.#kernel ??= this.engine.wasm(this.#lowered);
+  run(addresses: readonly number[], args: readonly Argument[], workspace: number, pool: Pool): void {
+    const { heap } = this.engine, kernel = this.#kernel ??= this.engine.wasm(this.#lowered);
     const { words } = heap,
       start = workspace / 4,
       template = this.#template,

@@ -28,10 +28,11 @@ const CHUNKS_PER_THREAD = 32;
 const STARTING_WORK = 2 ** 23;
 
 export function defaultThreads(): number {
-  const { navigator, process } = globalThis as Runtime;
-  if (!process?.getBuiltinModule) return 1;
-  const cores = navigator?.hardwareConcurrency ?? process.getBuiltinModule("node:os").availableParallelism();
-  return Math.min(cores, MAX_DEFAULT_THREADS);
+  // Deno takes many milliseconds to make `process`, so it is asked last.
+  const runtime = globalThis as Runtime;
+  const cores = runtime.navigator?.hardwareConcurrency ??
+    runtime.process?.getBuiltinModule?.("node:os").availableParallelism();
+  return Math.min(cores ?? 1, MAX_DEFAULT_THREADS);
 }
 
 /** Where a launch finds its parameters, and each thread its scratch. */
@@ -80,7 +81,9 @@ export class Pool {
     }
   }
 
+  /** A plan that is still running goes on without workers. */
   stop(): void {
+    this.#workSoFar = -Infinity;
     if (!this.#control) return;
     Atomics.store(this.#control, WORD.stopped, 1);
     // An empty queue that no job leaves, so that a worker about to sleep does not.

@@ -23,7 +23,11 @@ export function describe(value: unknown): string {
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null) return String(value);
-  if (!Array.isArray(value)) return isPlainObject(value) ? "an object" : `a ${value.constructor?.name}`;
+  if (!Array.isArray(value)) {
+    return isPlainObject(value)
+      ? "an object"
+      : `an instance of ${Reflect.get(value, Symbol.toStringTag) ?? value.constructor?.name}`;
+  }
   const items = value.slice(0, 8).map((item) => Array.isArray(item) ? "[…]" : describe(item));
   return `[${items.join(", ")}${value.length > 8 ? ", …" : ""}]`;
 }

@@ -44,6 +44,11 @@ export class NDArray<D extends DType = DType> {
     node.handles++;
   }
 
+  /** @internal */
+  get [Symbol.toStringTag](): string {
+    return "NDArray";
+  }
+
   /** The length of each axis. */
   get shape(): Shape {
     return this.#shape ??= Object.freeze([...this.#node.shape]);
