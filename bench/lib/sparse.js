@@ -22,17 +22,18 @@ export function matrix([rows, columns], perRow, seed, uneven = false) {
   return [integers([rows, columns]), integers(indptr), integers(indices), values];
 }
 
-export function loadMatrix(lz, inputs) {
-  const [shape, indptr, indices, values] = inputs.map(({ data }) => data);
+export function loadMatrix(lz, inputs, values = inputs[3].data) {
+  const [shape, indptr, indices] = inputs.map(({ data }) => data);
   return lz.evaluate(lz.sparse.fromCsr({ shape: [...shape], indptr, indices, values }));
 }
 
 export const readEntries = (lz) => (result) => [lz.sparse.toCsr(result).values];
 
-/** Lazuli remembers how two patterns combine. Unless they are `seen`, each call gets a second matrix built anew. */
+/** Lazuli remembers how two patterns combine. Unless they are `seen`, each call gets a second pattern built anew. */
 export function pairTask(lz, inputs, f, { seen }) {
-  const a = loadMatrix(lz, inputs.slice(0, 4));
-  let b = loadMatrix(lz, inputs.slice(4));
-  const prepare = seen ? undefined : () => b = loadMatrix(lz, inputs.slice(4));
-  return { prepare, run: () => lz.evaluate(f(a, b)), read: readEntries(lz) };
+  const a = loadMatrix(lz, inputs), values = lz.array(inputs[7].data);
+  let b;
+  const build = () => b = loadMatrix(lz, inputs.slice(4), values);
+  build();
+  return { prepare: seen ? undefined : build, run: () => lz.evaluate(f(a, b)), read: readEntries(lz) };
 }

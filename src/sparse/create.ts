@@ -35,7 +35,7 @@ export interface SparseParts<T, D> {
   readonly dtype?: D;
 }
 
-/** The type of `fromCoo`. A vector's indices may be given as either `rows` or `columns`. */
+/** The type of `fromCoo`. A vector's indices may be given as either `rows` or `columns`; with both, it is one row. */
 export type FromCoo = <const T extends Data, D extends DType = DataType<T, "float64">>(
   parts: SparseParts<T, D> & { readonly rows?: IndexList; readonly columns?: IndexList },
 ) => NDArray<NoInfer<D>>;
@@ -154,8 +154,11 @@ function fromCompressed(name: string, order: Axes): FromCompressed {
  */
 export const fromCoo: FromCoo = ((parts: SparseParts<Data, DType> & { rows?: IndexList; columns?: IndexList }) => {
   const { shape, values, count } = opened("fromCoo", parts, ["rows", "columns"]);
-  if (shape.length === 1 && parts.rows && parts.columns) fail(ShapeError, "a vector has rows or columns, but not both");
-  const names = shape.length === 2 ? ["rows", "columns"] as const : [parts.rows ? "rows" : "columns"] as const;
+  // `toCoo` gives a vector as one row.
+  if (shape.length === 1 && parts.rows && parts.columns) checkedIndices(parts.rows, "rows", count, 1);
+  const names = shape.length === 2
+    ? ["rows", "columns"] as const
+    : [parts.rows && !parts.columns ? "rows" : "columns"] as const;
   return fromEntries(
     shape,
     names.map((name, axis) => checkedIndices(parts[name], name, count, shape[axis])),

@@ -18,11 +18,14 @@ export interface Assembly {
   readonly longest: number;
 }
 
+/** Rows this short are quicker to sort one by one than by a pass over the columns. */
+const SHORT_ROW = 16;
+
 /** From the row and the column of each entry. */
 export function assemble(rowCount: number, columnCount: number, rows: Int32Array, columns: Int32Array): Assembly {
   const count = rows.length, pointers = pointersFor(rows, rowCount);
   const order = scratch("order", count), indices = new Int32Array(count);
-  if (columnCount > 4 * count || isSorted(rows)) {
+  if (count <= SHORT_ROW * rowCount || columnCount > 4 * count || isSorted(rows)) {
     distribute(pointers, rows, columns, indices, order);
     return tidy(columnCount, pointers, indices, order);
   }

@@ -1,65 +1,62 @@
 // A set of columns that gives them back in order, so that a row of a product needs no sorting.
 
-const lowestBit = (bits: number) => 31 - Math.clz32(bits & -bits);
+/** With more blocks than this, it is quicker to list those in use than to look at them all. */
+const FEW_BLOCKS = 256;
 
-/** Three levels of bits, each bit saying whether a word of the level below has any. */
+/** A bit for each column, and for each block of 1024 columns a bit for each of its words that is not 0. */
 export class ColumnSet {
-  readonly #low: Int32Array;
-  readonly #middle: Int32Array;
-  readonly #high: Int32Array;
-  /** The words of the high level that are not 0. */
+  readonly #words: Int32Array;
+  readonly #blocks: Int32Array;
   readonly #used: Int32Array;
   #usedCount = 0;
 
   constructor(columns: number) {
-    [this.#low, this.#middle, this.#high] = [5, 10, 15].map((shift) => new Int32Array((columns >> shift) + 1));
-    this.#used = new Int32Array(this.#high.length + 1);
+    this.#words = new Int32Array((columns >> 5) + 1);
+    this.#blocks = new Int32Array((columns >> 10) + 1);
+    this.#used = new Int32Array(this.#blocks.length + 1);
   }
 
-  /** Adds the `columns` at the first `count` of `positions`. */
-  addAll(columns: Int32Array, positions: Int32Array, count: number): void {
-    const low = this.#low, middle = this.#middle, high = this.#high, used = this.#used;
-    let usedCount = this.#usedCount;
-    for (let i = 0; i < count; i++) {
-      const column = columns[positions[i]], block = column >> 15, bits = high[block];
-      low[column >> 5] |= 1 << column;
-      middle[column >> 10] |= 1 << (column >> 5);
-      high[block] = bits | 1 << (column >> 10);
-      used[usedCount] = block;
-      usedCount += Math.clz32(bits) >> 5;
+  add(columns: Int32Array, start: number, end: number): void {
+    const words = this.#words, blocks = this.#blocks, lists = blocks.length > FEW_BLOCKS;
+    for (let i = start; i < end; i++) {
+      const column = columns[i], block = column >> 10;
+      if (lists && blocks[block] === 0) this.#used[this.#usedCount++] = block;
+      words[column >> 5] |= 1 << column;
+      blocks[block] |= 1 << (column >> 5);
     }
-    this.#usedCount = usedCount;
   }
 
   /** Moves the columns to `target` from `start` on, and gives their end. */
   drain(target: Int32Array, start: number): number {
-    const low = this.#low, middle = this.#middle, high = this.#high;
+    const words = this.#words, blocks = this.#blocks, used = this.#used;
     let end = start;
-    for (let k = 0, count = this.#sortUsed(); k < count; k++) {
-      const block = this.#used[k];
-      for (let outer = high[block]; outer !== 0; outer &= outer - 1 | 0) {
-        const group = block << 5 | lowestBit(outer);
-        for (let inner = middle[group]; inner !== 0; inner &= inner - 1 | 0) {
-          const word = group << 5 | lowestBit(inner);
-          for (let bits = low[word]; bits !== 0; bits &= bits - 1 | 0) target[end++] = word << 5 | lowestBit(bits);
-          low[word] = 0;
-        }
-        middle[group] = 0;
-      }
-      high[block] = 0;
+    for (let k = 0, count = this.#listUsed(); k < count; k++) {
+      const block = used[k];
+      let outer = blocks[block];
+      blocks[block] = 0;
+      do {
+        const word = block << 5 | 31 - Math.clz32(outer & (0 - outer | 0));
+        let bits = words[word];
+        words[word] = 0;
+        do target[end++] = word << 5 | 31 - Math.clz32(bits & (0 - bits | 0)); while ((bits &= bits - 1) !== 0);
+      } while ((outer &= outer - 1) !== 0);
     }
-    this.#usedCount = 0;
     return end;
   }
 
-  #sortUsed(): number {
-    const used = this.#used, high = this.#high, count = this.#usedCount;
-    if (high.length > 64 + 16 * count) used.subarray(0, count).sort();
-    else {
-      for (let block = 0, next = 0; next < count; block++) {
-        used[next] = block;
-        next += 1 - (Math.clz32(high[block]) >> 5);
-      }
+  /** Puts the blocks in use in order, and gives their number. */
+  #listUsed(): number {
+    const used = this.#used, blocks = this.#blocks;
+    let count = this.#usedCount;
+    this.#usedCount = 0;
+    if (blocks.length > FEW_BLOCKS + 16 * count) {
+      if (count > 1) used.subarray(0, count).sort();
+      return count;
+    }
+    count = 0;
+    for (let block = 0; block < blocks.length; block++) {
+      used[count] = block;
+      count += 1 - (Math.clz32(blocks[block]) >> 5);
     }
     return count;
   }

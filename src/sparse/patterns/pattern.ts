@@ -7,7 +7,7 @@ import { stored } from "../../../fusion/graph/build.ts";
 import type { Node } from "../../../fusion/graph/node.ts";
 import { MAX_LENGTH } from "../../../fusion/shape.ts";
 import { fail } from "../../core/check.ts";
-import { backend } from "../../core/runtime.ts";
+import { backend, elementsOf } from "../../core/runtime.ts";
 import { scratch } from "../../order/scratch.ts";
 
 /** A pattern made from another, and for each of its entries the position that it had there. */
@@ -41,17 +41,27 @@ export class Pattern {
   readonly count: number;
   /** The most entries in a row, rounded up to a power of two, so that similar patterns share their kernels. */
   readonly longest: number;
+  #indices: Int32Array | undefined;
   #pointerNode: Node | undefined;
   #indexNode: Node | undefined;
   #transposed: Derived | undefined;
 
-  /** Row `i` has the columns `indices[pointers[i]]` up to `indices[pointers[i + 1]]`. It takes over both arrays. */
-  constructor(readonly columns: number, readonly pointers: Int32Array, readonly indices: Int32Array) {
+  /**
+   * Row `i` has the columns `indices[pointers[i]]` up to `indices[pointers[i + 1]]`. It takes over both arrays. Indices
+   * that a kernel computed are read only if the host needs them.
+   */
+  constructor(readonly columns: number, readonly pointers: Int32Array, indices: Int32Array | Node) {
     this.rows = pointers.length - 1;
-    this.count = indices.length;
+    this.count = pointers[this.rows];
+    if (indices instanceof Int32Array) this.#indices = indices;
+    else this.#indexNode = indices;
     let longest = 1;
     for (let row = 0; row < this.rows; row++) longest = Math.max(longest, pointers[row + 1] - pointers[row]);
     this.longest = Math.min(2 ** Math.ceil(Math.log2(longest)), 0x7fffffff);
+  }
+
+  get indices(): Int32Array {
+    return this.#indices ??= elementsOf(this.#indexNode!) as Int32Array;
   }
 
   get pointerNode(): Node {

@@ -1,8 +1,10 @@
 // The product of two sparse matrices, row by row (Gustavson, 1978).
 
+import { newArray } from "../../../cpu/memory/system.ts";
 import { isFloat } from "../../../fusion/dtype.ts";
 import { cast, routine } from "../../../fusion/graph/build.ts";
 import type { Node, Routine } from "../../../fusion/graph/node.ts";
+import { MAX_LENGTH } from "../../../fusion/shape.ts";
 import { withPullback } from "../../autodiff/custom.ts";
 import { scratch } from "../../order/scratch.ts";
 import { ColumnSet } from "./columns.ts";
@@ -11,89 +13,80 @@ import { checkCount, Pattern } from "./pattern.ts";
 
 type Rows = Pick<Pattern, "pointers" | "indices">;
 
-/** The terms of a product, a batch at a time: for each, the entry of either factor. */
-class Terms {
-  left = new Int32Array(1024);
-  right = new Int32Array(1024);
-  /** The first entry of the left factor that is not yet listed. */
-  next = 0;
+/** Takes the loads of `prefetch`, or they would be optimised away. */
+const sink = /* @__PURE__ */ new Int32Array(1);
 
-  constructor(readonly a: Rows, readonly b: Rows) {}
-
-  /**
-   * Lists terms, of entries before `end`, and gives their number. One flat loop over them overlaps its cache misses,
-   * where a loop for each short row would end in a mispredicted branch.
-   */
-  list(end: number): number {
-    const inner = this.a.indices, { pointers } = this.b, { left, right } = this;
-    let count = 0, p = this.next;
-    for (; p < end; p++) {
-      const row = inner[p], start = pointers[row], length = pointers[row + 1] - start;
-      if (count + length + 8 > left.length) {
-        if (count > 0) break;
-        [this.left, this.right] = [new Int32Array(2 * length + 8), new Int32Array(2 * length + 8)];
-        break;
-      }
-      // Eight at a time, so that most short rows take the same branches. The next row overwrites the excess.
-      let k = 0;
-      do {
-        const at = count + k, q = start + k;
-        left[at] =
-          left[at + 1] =
-          left[at + 2] =
-          left[at + 3] =
-            p;
-        left[at + 4] =
-          left[at + 5] =
-          left[at + 6] =
-          left[at + 7] =
-            p;
-        right[at] = q, right[at + 1] = q + 1, right[at + 2] = q + 2, right[at + 3] = q + 3;
-        right[at + 4] = q + 4, right[at + 5] = q + 5, right[at + 6] = q + 6, right[at + 7] = q + 7;
-      } while ((k += 8) < length);
-      count += length;
-    }
-    this.next = p;
-    return count;
+/**
+ * Touches the start of each row of `b` that a row of `a` selects, so that the cache misses overlap. In the loops over
+ * those rows, each would wait for a mispredicted branch. Gives how many entries they hold.
+ */
+function prefetch(a: Rows, row: number, { pointers, indices }: Rows): number {
+  let count = 0, touched = 0;
+  for (let p = a.pointers[row], end = a.pointers[row + 1], inner = a.indices; p < end; p++) {
+    const start = pointers[inner[p]];
+    count += pointers[inner[p] + 1] - start;
+    if (start < indices.length) touched ^= indices[start];
   }
+  sink[0] = touched;
+  return count;
 }
 
-export const productPattern: (a: Pattern, b: Pattern) => Pattern = /* @__PURE__ */ remembered((a, b) => {
-  const pointers = new Int32Array(a.rows + 1), columns = new ColumnSet(b.columns), terms = new Terms(a, b);
-  let indices = scratch("product", a.count), count = 0;
-  for (let row = 0; row < a.rows; pointers[++row] = count) {
-    let most = 0;
-    for (const end = a.pointers[row + 1]; terms.next < end;) {
-      const listed = terms.list(end);
-      columns.addAll(b.indices, terms.right, listed);
-      most += listed;
-    }
-    const room = count + Math.min(most, b.columns);
+export const productPattern: (a: Pattern, b: Pattern) => Pattern = /* @__PURE__ */ remembered((left, right) => {
+  const [a, b] = [left, right].map(({ pointers, indices }) => ({ pointers, indices })), width = right.columns;
+  const pointers = new Int32Array(left.rows + 1), columns = new ColumnSet(width);
+  let indices = scratch("product", left.count), count = 0;
+  for (let row = 0; row < left.rows; pointers[++row] = count) {
+    const room = count + Math.min(prefetch(a, row, b), width);
     if (room > indices.length) {
-      const larger = scratch("product", Math.max(checkCount(room), Math.min(2 * room, 0x7fffffff)));
+      const larger = scratch("product", Math.max(checkCount(room), Math.min(2 * room, MAX_LENGTH)));
       if (larger.buffer !== indices.buffer) larger.set(indices.subarray(0, count));
       indices = larger;
     }
-    count = columns.drain(indices, count);
+    if (room > count) count = rowOfProduct(a, row, b, columns).drain(indices, count);
   }
-  return new Pattern(b.columns, pointers, indices.slice(0, count));
+  return new Pattern(width, pointers, indices.slice(0, count));
 });
+
+function rowOfProduct(a: Rows, row: number, { pointers, indices }: Rows, columns: ColumnSet): ColumnSet {
+  for (let p = a.pointers[row], end = a.pointers[row + 1], inner = a.indices; p < end; p++) {
+    columns.add(indices, pointers[inner[p]], pointers[inner[p] + 1]);
+  }
+  return columns;
+}
 
 const LEFT = 0, RIGHT = 1, RESULT = 2;
 
-/** Adds to the `wanted` one of the three. For integers the values are bigints, which the same arithmetic serves. */
-function accumulate(wanted: number, terms: Terms, result: Rows, places: Int32Array, [a, b, c]: Float64Array[]): void {
-  const { pointers, indices } = result, ends = terms.a.pointers, columns = terms.b.indices;
-  for (let row = 0, r = 0; row < pointers.length - 1; row++) {
-    for (const end = pointers[row + 1]; r < end; r++) places[indices[r]] = r;
-    for (const end = ends[row + 1]; terms.next < end;) {
-      const count = terms.list(end), { left, right } = terms;
-      for (let i = 0; i < count; i++) {
-        const p = left[i], q = right[i], place = places[columns[q]];
-        if (wanted === RESULT) c[place] += a[p] * b[q];
-        else if (wanted === RIGHT) b[q] += a[p] * c[place];
-        else a[p] += b[q] * c[place];
-      }
+/** For integers the values are bigints, which the same arithmetic serves. */
+interface Factor extends Rows {
+  readonly values: Float64Array;
+}
+
+/** One row of `c = a @ b`. `line` has an element for each column, and is left as it was found: all `zero`. */
+function multiplyRow(row: number, a: Factor, b: Factor, c: Factor, line: Float64Array, zero: number): void {
+  const { pointers, indices, values } = b;
+  for (let p = a.pointers[row], last = a.pointers[row + 1]; p < last; p++) {
+    const inner = a.indices[p], factor = a.values[p];
+    for (let q = pointers[inner], end = pointers[inner + 1]; q < end; q++) line[indices[q]] += factor * values[q];
+  }
+  const { indices: columns, values: results } = c;
+  for (let r = c.pointers[row], end = c.pointers[row + 1]; r < end; r++) {
+    const column = columns[r];
+    results[r] = line[column];
+    line[column] = zero;
+  }
+}
+
+/** Adds what one row of the cotangent `c` gives to that of the `wanted` factor. */
+function pullRow(row: number, a: Factor, b: Factor, c: Factor, line: Float64Array, wanted: number): void {
+  const { pointers, indices, values } = b;
+  for (let r = c.pointers[row]; r < c.pointers[row + 1]; r++) line[c.indices[r]] = c.values[r];
+  for (let p = a.pointers[row]; p < a.pointers[row + 1]; p++) {
+    const start = pointers[a.indices[p]], end = pointers[a.indices[p] + 1];
+    let own = a.values[p];
+    if (wanted === RIGHT) { for (let q = start; q < end; q++) values[q] += own * line[indices[q]]; }
+    else {
+      for (let q = start; q < end; q++) own += values[q] * line[indices[q]];
+      a.values[p] = own;
     }
   }
 }
@@ -102,13 +95,21 @@ function accumulate(wanted: number, terms: Terms, result: Rows, places: Int32Arr
 const PRODUCT: Routine = {
   name: "sparse product",
   run(output, inputs, [wanted, columns, ...counts]) {
-    const [a, b, c] = [2, 4, 6].map((i) => ({ pointers: inputs[i], indices: inputs[i + 1] }) as Rows);
-    const places = scratch("places", columns), given = inputs.slice(0, 2);
-    given.splice(wanted, 0, output);
-    new Uint8Array(output.buffer, output.byteOffset, output.byteLength).fill(0);
+    const line = newArray(output instanceof Float64Array ? "float64" : "int64", columns) as Float64Array, [zero] = line;
+    const given = inputs.slice(0, 2) as Float64Array[];
+    given.splice(wanted, 0, output as Float64Array);
+    if (wanted !== RESULT) given[wanted].fill(zero);
     for (let batch = 0; batch * counts[wanted] < output.length; batch++) {
-      const values = given.map((values, role) => values.subarray(batch * counts[role]) as Float64Array);
-      accumulate(wanted, new Terms(a, b), c, places, values);
+      const [a, b, c] = given.map((values, role) => ({
+        pointers: inputs[2 * role + 2] as Int32Array,
+        indices: inputs[2 * role + 3] as Int32Array,
+        values: values.subarray(batch * counts[role]),
+      }));
+      for (let row = 0; row < a.pointers.length - 1; row++) {
+        if (prefetch(a, row, b) === 0) continue;
+        if (wanted === RESULT) multiplyRow(row, a, b, c, line, zero);
+        else pullRow(row, a, b, c, line, wanted);
+      }
     }
   },
 };

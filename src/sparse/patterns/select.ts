@@ -30,3 +30,18 @@ export function selectEntries(
   const pattern = new Pattern(length, starts, count === room ? columns : columns.slice(0, count));
   return { pattern, sources: indexNode(sources.subarray(0, count)) };
 }
+
+/** The entries at which the two stretches of rows and columns meet, as one row. */
+export function selectDiagonal({ pointers, indices }: Pattern, rows: Stretch, columns: Stretch): Derived {
+  const places: number[] = [], sources: number[] = [];
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows.start + i * rows.step, column = columns.start + i * columns.step;
+    for (let entry = pointers[row]; entry < pointers[row + 1] && indices[entry] <= column; entry++) {
+      if (indices[entry] < column) continue;
+      places.push(i);
+      sources.push(entry);
+    }
+  }
+  const pattern = new Pattern(rows.length, Int32Array.of(0, places.length), Int32Array.from(places));
+  return { pattern, sources: indexNode(Int32Array.from(sources)) };
+}

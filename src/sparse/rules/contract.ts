@@ -1,14 +1,17 @@
 // Products with a sparse factor, which visit only its entries.
 
-import { broadcast, contract, map, reduce, reshape, scalar } from "../../../fusion/graph/build.ts";
+import { contract, map, reduce, reshape, scalar } from "../../../fusion/graph/build.ts";
 import type { Node, Operation } from "../../../fusion/graph/node.ts";
-import { commonShape, type Shape } from "../../../fusion/shape.ts";
+import { commonShape, type Shape, sizeOf } from "../../../fusion/shape.ts";
 import { mul } from "../../core/formula.ts";
 import { moved } from "../../ops/views.ts";
 import { type Matrix, matrixOf } from "../matrix.ts";
 import { productPattern, productValues } from "../patterns/product.ts";
 import { byColumn, byRow } from "./reduce.ts";
 import { leading, sample } from "./sample.ts";
+
+/** With this many results for each entry, storing the transposed pattern costs less than adding into memory. */
+const WORTH_TRANSPOSING = 64;
 
 /** The matrix product of two sparse factors, if that is what the contraction is. */
 function sparseProduct(a: Matrix, b: Matrix, summed: readonly number[], span: Shape): Node | undefined {
@@ -36,14 +39,20 @@ export function contractRule({ params: summed, shape }: Operation, inputs: reado
     return reshape(product ?? reduce("add", map("multiply", ...inputs), summed, true), shape);
   }
 
-  const { pattern, axes } = matrix, given = inputs[a ? 1 : 0];
+  const { axes } = matrix, given = inputs[a ? 1 : 0];
   const other = reduce("add", given, summed.filter((axis) => !axes.includes(axis) && given.shape[axis] > 1), true);
   const [keepsRows, keepsColumns] = axes.map((axis) => axis >= 0 && !summed.includes(axis));
   if (!axes.some((axis) => summed.includes(axis))) return reshape(mul(matrix.node, other), shape);
-  const factors = sample(other, matrix), values = leading(matrix.values, factors.shape.length);
-  if (!keepsRows && !keepsColumns) return reshape(contract(values, factors, [0], true), shape);
+  const kept = axes[keepsRows ? 0 : 1], width = sizeOf(other.shape.filter((_, axis) => !axes.includes(axis)));
+  const ordered = keepsColumns && width >= WORTH_TRANSPOSING ? matrix.oriented(kept, 0) : matrix, { pattern } = ordered;
+  // The factors of an outer product stay apart, so that each row's sum is a small matrix product.
+  const isOuter = other.kind === "map" && other.op === "multiply" && other.inputs.length === 2 &&
+    other.inputs.every((input) => input.size < other.size && input.shape.length === other.shape.length);
+  const factors = (isOuter ? other.inputs : [other]).map((factor) => sample(factor, ordered));
+  const last = factors.pop()!, first = factors.reduce(mul, leading(ordered.values, last.shape.length));
+  if (!keepsRows && !keepsColumns) return reshape(contract(first, last, [0], true), shape);
 
-  const terms = mul(values, broadcast(factors, [pattern.count, ...factors.shape.slice(1)]));
-  const sums = keepsRows ? byRow("add", terms, pattern) : byColumn(terms, pattern);
-  return reshape(moved(sums, [0], [axes[keepsRows ? 0 : 1] + 1]), shape);
+  const terms = mul(first, last),
+    sums = ordered.axes[0] === kept ? byRow("add", terms, pattern) : byColumn(terms, pattern);
+  return reshape(moved(sums, [0], [kept + 1]), shape);
 }

@@ -10,7 +10,7 @@ import { elementsOf } from "../../core/runtime.ts";
 import { type Axes, knownValue, type Matrix, matrixOf } from "../matrix.ts";
 import { arranged, assemble } from "../patterns/assemble.ts";
 import { checkCount } from "../patterns/pattern.ts";
-import { selectEntries } from "../patterns/select.ts";
+import { selectDiagonal, selectEntries } from "../patterns/select.ts";
 
 /** Row pointers for more rows than this are worth avoiding, if the columns are fewer. */
 const MANY_ROWS = 2 ** 24;
@@ -58,11 +58,15 @@ export function viewRule(operation: Operation, inputs: readonly Node[], matrix: 
       length: shape[feeder] ?? 1,
     };
   });
-  // Repeats, diagonals and windows are left to the dense form.
+  // Repeats and windows are left to the dense form.
   const used = feeders.flat(),
-    isPlain = feeders.every((axes) => axes.length <= 1) && used.length === long.length && used[0] !== used[1];
-  if (!isPlain || sizeOf(shape) <= 1 || Number.isNaN(rows.start + columns.start) || matrix.fill.shape.length > 0) {
-    return;
+    isPlain = feeders.every((axes) => axes.length <= 1) && new Set(used).size === long.length;
+  if (!isPlain || Number.isNaN(rows.start + columns.start) || matrix.fill.shape.length > 0) return;
+  if (used.length === 0) {
+    return matrix.derive(selectDiagonal(pattern, rows, columns), { shape, axes: [-1, -1] }).dense();
+  }
+  if (used[0] === used[1]) {
+    return matrix.derive(selectDiagonal(pattern, rows, columns), { shape, axes: [-1, used[0]] }).node;
   }
   const axes = [feeders[0][0] ?? -1, feeders[1][0] ?? -1] as const;
   if (rows.length === pattern.rows && columns.length === pattern.columns && rows.step > 0 && columns.step > 0) {

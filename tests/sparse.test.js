@@ -1,0 +1,123 @@
+// Making sparse arrays, taking them apart, and their edge cases.
+
+import { describe, expect, test } from "bun:test";
+import fc from "fast-check";
+import * as lz from "../mod.ts";
+import { Dice, DTYPES, range } from "./support/dice.js";
+import { BACKENDS, fuzzing, using } from "./support/settings.js";
+import { thinned } from "./support/sparse.js";
+
+const { fromCoo, fromCsc, fromCsr, fromDense, nnz, toCoo, toCsr, toDense } = lz.sparse;
+const sparse = (values, format) => fromDense(lz.array(values), { format });
+
+describe.each(BACKENDS)("on %s", (_, settings) => {
+  const check = (name, body) => test(name, () => using(settings, body));
+
+  check("duplicates add up before anything else", () => {
+    for (const values of [[2, 3], Float64Array.of(2, 3)]) {
+      const s = fromCoo({ shape: [2, 2], rows: [0, 0], columns: [1, 1], values });
+      expect([s.toArray(), lz.square(s).toArray(), nnz(s)]).toEqual([[[0, 5], [0, 0]], [[0, 25], [0, 0]], 1]);
+    }
+  });
+
+  check("what is not stored takes part in reductions", () => {
+    expect(lz.prod(lz.subtract(1, sparse([[0, 3], [0, 0]])), { axis: 0 }).toArray()).toEqual([1, -2]);
+  });
+
+  check("in a product, what is not stored gives 0 against Infinity and NaN, but a stored zero does not", () => {
+    const s = fromCoo({ shape: [2, 2], rows: [0, 1], columns: [0, 1], values: [2, 0] }), v = lz.array([1, Infinity]);
+    expect(lz.matmul(s, v).toArray()).toEqual([2, NaN]);
+    expect(lz.multiply(s, v).toArray()).toEqual([[2, 0], [0, NaN]]);
+    expect(lz.multiply(s, NaN).toArray()).toEqual([[NaN, 0], [0, NaN]]);
+  });
+
+  check("an extremum's derivative is shared with ties that are not stored", () => {
+    const s = fromCoo({ shape: [1, 4], rows: [0, 0], columns: [0, 1], values: [0, -1] });
+    for (const axis of [1, undefined]) {
+      expect(lz.grad((x) => lz.sum(lz.max(x, { axis })))(s).toArray()).toEqual([[1 / 3, 0, 0, 0]]);
+    }
+  });
+
+  check("parts make the same array again", () => {
+    const shapes = fc.array(fc.constantFrom(0, 1, 2, 7, 70), { minLength: 1, maxLength: 2 });
+    const property = fc.property(shapes, fc.constantFrom(...DTYPES), fc.integer(), (shape, dtype, seed) => {
+      const dice = new Dice(seed), twins = thinned(dice.wholes(shape, dtype), dice), s = twins.sparse;
+      const copies = [fromCsr({ ...toCsr(s), dtype }), fromCoo({ ...toCoo(s), dtype })];
+      for (const copy of [s, ...copies]) expect(nnz(copy)).toBe(twins.mask.reduce((sum, one) => sum + one, 0));
+      for (
+        const copy of [
+          s,
+          ...copies,
+          toDense(s),
+          ...["csr", "csc", "coo"].map((format) => fromDense(s, { format })),
+        ]
+      ) {
+        expect([copy.dtype, copy.toArray()]).toEqual([dtype, twins.dense.toArray()]);
+      }
+      expect(lz.sparse.pattern(s).toTypedArray().every((one, i) => Number(one) === twins.mask[i])).toBe(true);
+    });
+    fc.assert(property, fuzzing(100));
+  });
+
+  check("a product with very many columns is sorted", () => {
+    const columns = [9e6, 5, 4e6, 1023, 1024, 9e6], rows = [0, 0, 0, 1, 1, 1];
+    const product = toCoo(
+      lz.matmul(sparse([[1, 2]]), fromCoo({ shape: [2, 1e7], rows, columns, values: rows.map(() => 1) })),
+    );
+    expect([[...product.columns], [...product.values]]).toEqual([[5, 1023, 1024, 4e6, 9e6], [1, 2, 2, 1, 3]]);
+  });
+
+  check("disposing of an array leaves those that share its parts", () => {
+    const n = 10_000,
+      values = lz.array(range(n)),
+      s = fromCoo({ shape: [n, n], rows: range(n), columns: range(n), values });
+    const turned = lz.transpose(s), doubled = lz.multiply(s, 2);
+    lz.dispose([values, s]);
+    expect(() => lz.sum(s)).toThrow("disposed");
+    expect(lz.sum(doubled).item()).toBe(n * (n - 1));
+    lz.dispose(lz.evaluate(doubled));
+    expect(lz.sum(turned).item()).toBe(n * (n - 1) / 2);
+  });
+});
+
+test("parts are copied in and out", () => {
+  const parts = { indptr: Int32Array.of(0, 1, 2), indices: Int32Array.of(1, 0), values: Float64Array.of(5, 7) };
+  const s = fromCsr({ shape: [2, 2], ...parts }), csr = toCsr(s), coo = toCoo(s);
+  for (const part of [...Object.values(parts), csr.indptr, csr.indices, csr.values, coo.rows, coo.columns]) {
+    part.fill(0);
+  }
+  expect(s.toArray()).toEqual([[0, 5], [7, 0]]);
+});
+
+test("the format follows the operations", () => {
+  const rows = [[0, 1, 0], [2, 0, 3]], [csr, csc, coo] = ["csr", "csc", "coo"].map((format) => sparse(rows, format));
+  const formats = (...arrays) => arrays.map((x) => x.format).join(" ");
+  expect(formats(csr, csc, coo, ...[csr, csc, coo].map((x) => lz.transpose(x)))).toBe("csr csc coo csc csr coo");
+  expect(formats(lz.sin(csr), lz.add(csr, csc), lz.multiply(lz.array(rows), csc), lz.tril(csr))).toBe(
+    "csr csr csc csr",
+  );
+  expect(formats(lz.exp(csr), lz.add(csr, 1), lz.sum(csr, { axis: 0 }), toDense(csr))).toBe("dense dense dense dense");
+  expect(formats(lz.matmul(csr, lz.transpose(csr)), lz.matmul(csr, lz.ones([3])))).toBe("csr dense");
+});
+
+const COO = { shape: [2, 3], rows: [0, 1], columns: [2, 0], values: [5, 7] };
+const CSR = { shape: [2, 3], indptr: [0, 1, 2], indices: [2, 0], values: [5, 7] };
+
+test.each([
+  ["rows[1] is 2", lz.IndexError, () => fromCoo({ ...COO, rows: [0, 2] })],
+  ["columns[0] is -1", lz.IndexError, () => fromCoo({ ...COO, columns: Int32Array.of(-1, 0) })],
+  ["columns[1] is 0.5", lz.IndexError, () => fromCoo({ ...COO, columns: [0, 0.5] })],
+  ["rows[0] is 4294967296", lz.IndexError, () => fromCoo({ ...COO, rows: [2 ** 32, 0] })],
+  ["rows[1] is 1", lz.IndexError, () => fromCoo({ ...COO, shape: [3] })],
+  ["rows has 1 elements where 2", lz.ShapeError, () => fromCoo({ ...COO, rows: [0] })],
+  ["columns must be a list", lz.DTypeError, () => fromCoo({ ...COO, columns: undefined })],
+  ["one axis or two", lz.ShapeError, () => fromCoo({ ...COO, shape: [2, 3, 4] })],
+  ["indptr[2] is 1, after 2", lz.IndexError, () => fromCsr({ ...CSR, indptr: [0, 2, 1] })],
+  ["indptr[0] must be 0", lz.IndexError, () => fromCsr({ ...CSR, indptr: [1, 1, 2] })],
+  ["indptr[2] is 1, but there are 2", lz.ShapeError, () => fromCsr({ ...CSR, indptr: [0, 1, 1] })],
+  ["indices[0] is 3", lz.IndexError, () => fromCsr({ ...CSR, indices: [3, 0] })],
+  ["indptr has 3 elements where 4", lz.ShapeError, () => fromCsc(CSR)],
+])("parts that make no matrix are refused: %s", (message, kind, make) => {
+  expect(make).toThrow(kind);
+  expect(make).toThrow(message);
+});
