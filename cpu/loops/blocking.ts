@@ -7,7 +7,7 @@ import { type Partition, partition, roundUp } from "./partition.ts";
 import type { Target } from "./program.ts";
 
 /** The terms in a packed block. A tile's share of the right operand then stays in the first-level cache. */
-export const DEPTH = 256;
+export const DEPTH = 160;
 /** The multiply-adds below which a unit of work is not cut further for the threads' sake. */
 const LEAST_TERMS = 2 ** 17;
 

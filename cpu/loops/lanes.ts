@@ -83,7 +83,7 @@ function choose(scope: Scope, around: readonly Loop[]): Choice {
   };
 
   const ordered = sums.find(({ op, dtype }) => orderMatters(op!, dtype));
-  const forced = ordered?.strategy === "lanes" && loop.extent > SHORT;
+  const forced = ordered?.strategy === "lanes" && loop.extent > (loop.isRagged ? SHORT / 2 : SHORT);
   const mayVary = sums.length > 0 ? sums[0].kind === "reduce" && (forced || !ordered) : lanes === "free";
   const isBlocked = allScopes(scope).slice(1).some((inner) => inner.isTable || inner.loop.count.loops.includes(loop));
   if (!mayVary || isBlocked || scalar.forced || loop.extent < 4) return scalar;
@@ -101,7 +101,7 @@ function widthOf(scope: Scope): number {
     weight = values.reduce((sum, v) => sum + ownCost(v), 0);
   // The order of a sum must not depend on the work that is fused into it.
   const isOrdered = scope.sums.some(({ op, dtype }) => orderMatters(op!, dtype));
-  let vectors = isOrdered || weight <= 20 ? 4 : weight <= 100 ? 2 : 1;
+  let vectors = isOrdered || weight <= 20 ? 4 : weight <= 400 ? 2 : 1;
   while (vectors > 1 && vectors * sums > 8) vectors /= 2;
   let lanes = Math.max(4, vectors * ((isOrdered ? scope.sums : values).some(isWide) ? 2 : 4));
   while (lanes > scope.loop.extent) lanes /= 2;

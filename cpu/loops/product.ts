@@ -46,11 +46,12 @@ function replacing(nest: Nest, product: Expr, value: Expr): Nest["sinks"] {
 }
 
 export function productPhases(nest: Nest, product: Expr, target: Target): Phase[] {
-  const results = tripsOf(nest.loops), depths = partition(product.over, DEPTH, { multiple: STRIP });
+  const results = tripsOf(nest.loops), isRagged = product.over[0].isRagged;
+  const blocks = isRagged ? 1 : partition(product.over, DEPTH, { multiple: STRIP }).count;
   const most = results > FEW_RESULTS ? 1 : Math.min(MAX_SPLITS, 8 * FEW_RESULTS / results);
-  const perSplit = Math.max(BLOCKS_PER_SPLIT, Math.ceil(depths.count / Math.floor(most)));
-  const splits = Math.ceil(depths.count / perSplit);
-  if (splits === 1) return [multiply(nest, product, target, depths.count)];
+  const perSplit = Math.max(BLOCKS_PER_SPLIT, Math.ceil(blocks / Math.floor(most))),
+    splits = Math.ceil(blocks / perSplit);
+  if (splits === 1) return [multiply(nest, product, target)];
 
   const partials = new Partials(splits, results, product.dtype),
     split = new Loop(splits),
@@ -58,14 +59,16 @@ export function productPhases(nest: Nest, product: Expr, target: Target): Phase[
   const sinks = [{ slot: partials.slot, at: partials.at(indexOf(split), place), value: product }];
   const total = convert(partials.total("add", place), product.dtype);
   return [
-    multiply({ loops: nest.loops, sinks }, product, target, perSplit, split),
+    multiply({ loops: nest.loops, sinks }, product, target, split, perSplit),
     plainPhase({ loops: nest.loops, sinks: replacing(nest, product, total) }),
   ];
 }
 
 /** The kernel's loops by the operands that vary with them. */
-function sidesOf(loops: readonly Loop[], [a, b]: readonly Expr[]): { batch: Loop[]; sides: [Side, Side] } {
-  const inB = loops.filter((loop) => b.loops.includes(loop)), batch = inB.filter((loop) => a.loops.includes(loop));
+function sidesOf(loops: readonly Loop[], { args: [a, b], over }: Expr): { batch: Loop[]; sides: [Side, Side] } {
+  const isShared = (loop: Loop) =>
+    over[0].count.loops.includes(loop) || (a.loops.includes(loop) && b.loops.includes(loop));
+  const batch = loops.filter(isShared), inB = loops.filter((loop) => isShared(loop) || b.loops.includes(loop));
   const left = { operand: a, loops: loops.filter((loop) => !inB.includes(loop)) };
   const right = { operand: b, loops: inB.filter((loop) => !batch.includes(loop)) };
   return { batch, sides: left.loops.includes(loops[loops.length - 1]) ? [right, left] : [left, right] };
@@ -76,18 +79,25 @@ function isSymmetric([left, right]: readonly Side[]): boolean {
   return substitute(left.operand, left.loops.map((loop, i) => [loop, indexOf(right.loops[i])])) === right.operand;
 }
 
-/** One phase that adds `perSplit` blocks of terms for each step of `split`. */
-function multiply(nest: Nest, product: Expr, target: Target, perSplit: number, split = new Loop(1)): Phase {
-  const { dtype, over } = product, { batch, sides } = sidesOf(nest.loops, product.args), outer = [split, ...batch];
+/** One phase that adds all the terms, or `perSplit` blocks of them for each step of `split`. */
+function multiply(nest: Nest, product: Expr, target: Target, split = new Loop(1), perSplit?: number): Phase {
+  const { dtype, over } = product, { batch, sides } = sidesOf(nest.loops, product), outer = [split, ...batch];
   const blocking = blockingOf(sides, dtype, tripsOf(over) / split.extent, tripsOf(outer), isSymmetric(sides), target);
   const { left, right, rows, columns, symmetric } = blocking;
   const { unit, place } = unitsOf(...extentsOf(outer), rows.count, columns.count), [row, column] = place.slice(-2);
   const outerBindings = outer.map((loop, i) => [loop, place[i]] as const);
   const bound = (...blocks: Block[]) => new Rewriter([...outerBindings, ...bindingsOf(...blocks)]);
 
-  const depths = partition(over, DEPTH, { multiple: STRIP });
-  const pass = new Loop(atMost(combine([place[0]], [-perSplit], depths.count), perSplit));
-  const depthBlock = () => depths.block(combine([place[0], indexOf(pass)], [perSplit, 1]));
+  // The length of a sparse row is known once the unit is.
+  const terms = over.map((loop) => loop.isRagged ? new Loop(bound().index(loop.count)) : loop);
+  const depths = partition(terms, DEPTH, { multiple: STRIP });
+  const pass = new Loop(
+    perSplit ? atMost(combine([place[0]], [-perSplit], depths.count), perSplit) : depths.actualCount,
+  );
+  function depthBlock(): Block {
+    const block = depths.block(combine([place[0], indexOf(pass)], [perSplit ?? 0, 1]));
+    return { ...block, bindings: block.bindings.map(([, index], i) => [over[i], index]) };
+  }
   const isByRows = contiguousLoads([left.operand], over.at(-1)!) > 0 || !liesAlong(left);
   const tiles = new Tiles(blocking, dtype, isByRows, unit, pass);
 
@@ -110,7 +120,8 @@ function multiply(nest: Nest, product: Expr, target: Target, perSplit: number, s
     return nested(inOrderOf(nest.loops, down, across), rewriteBody(sinks, new Rewriter(bindings)));
   }
 
-  const [height, width] = [rows.block(row).size, columns.block(column).size], adds = depths.count > 1;
+  const [height, width] = [rows.block(row).size, columns.block(column).size],
+    adds = depths.count > 1 || over[0].isRagged;
   const body = [
     ...adds ? tiles.each(height, width, () => literal(0, dtype)) : [],
     serial(pass, [
@@ -120,8 +131,8 @@ function multiply(nest: Nest, product: Expr, target: Target, perSplit: number, s
     ]),
     ...finish(false),
   ];
-  const terms = tripsOf(nest.loops) * tripsOf(over),
-    work = terms / 2 + workOf(partsOf(replacing(nest, product, literal(0, dtype))), nest.loops);
+  const work = tripsOf(nest.loops) * tripsOf(over) / 2 +
+    workOf(partsOf(replacing(nest, product, literal(0, dtype))), nest.loops);
   if (!symmetric) return { unit, body, work, literals: tiles.literals, unroll: blocking.unroll };
   // Only the blocks on and above the diagonal are computed.
   const ifAbove = (by: number, then: readonly Statement[]) =>

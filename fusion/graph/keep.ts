@@ -4,6 +4,8 @@ import { MAX_LENGTH } from "../shape.ts";
 import { isHeavy, isView, type Node, sortedGraph } from "./node.ts";
 
 export const MAX_DEPTH = 256;
+/** A larger result is not stored on the chance that it will be read. */
+const MAX_WANTED = 2 ** 28;
 const MAX_HELD_BYTES = 2 ** 27;
 /** A few large inputs are the job itself, not a leak. */
 const MAX_HELD_BUFFERS = 8;
@@ -16,18 +18,27 @@ function isWorthStoring(node: Node): boolean {
 
 /**
  * `roots` and, after them, the nodes that a later read is likely to want: the results of users' functions, reductions
- * and products with a consumer outside this evaluation, and the last nodes that an earlier evaluation went through.
+ * and products that a node outside this evaluation needs, and the last nodes that an earlier evaluation went through.
  */
 export function withKeepsakes(roots: readonly Node[], order: readonly Node[]): readonly Node[] {
   let mayKeep = false;
-  for (let i = 0; i < order.length && !mayKeep; i++) mayKeep = order[i].reached || isWanted(order[i]);
+  for (let i = 0; i < order.length && !mayKeep; i++) {
+    const node = order[i];
+    mayKeep = node.reached || node.kind === "call" || (node.consumers > node.uses && node.inputs.length > 0);
+  }
   if (!mayKeep) return roots;
 
-  const outputs = new Set(roots), exposed = new Set<Node>();
+  const outputs = new Set(roots), exposed = new Set<Node>(), wanted = new Set<Node>();
   for (let i = order.length - 1; i >= 0; i--) {
-    const node = order[i];
-    if (isWanted(node) || (node.reached && exposed.has(node) && isWorthStoring(node))) outputs.add(node);
-    if (!node.reached || (exposed.has(node) && !outputs.has(node))) node.inputs.forEach((input) => exposed.add(input));
+    const node = order[i], isWanted = node.inputs.length > 0 && (node.consumers > node.uses || wanted.has(node));
+    const isRedone = node.reached && exposed.has(node) && isWorthStoring(node);
+    if (node.kind === "call" || isRedone || (isWanted && isHeavy(node.kind) && node.size <= MAX_WANTED)) {
+      outputs.add(node);
+    }
+    for (const input of node.inputs) {
+      if (!node.reached || (exposed.has(node) && !outputs.has(node))) exposed.add(input);
+      if (isWanted && !outputs.has(node)) wanted.add(input);
+    }
   }
   return [...outputs];
 }
@@ -40,11 +51,6 @@ export function constantsOf(roots: readonly Node[]): Node[] {
     else for (const input of node.inputs) exposed.add(input);
   }
   return found;
-}
-
-function isWanted(node: Node): boolean {
-  if (node.inputs.length === 0) return false;
-  return node.kind === "call" || (node.consumers > node.uses && isHeavy(node.kind) && node.size <= MAX_LENGTH);
 }
 
 function isOverBudget(node: Node, share: number): boolean {

@@ -16,7 +16,7 @@ import {
   unflatten,
 } from "../ir/affine.ts";
 import { coalesce } from "../ir/coalesce.ts";
-import { accumulatorOf, apply, convert, type Expr, expr, literal, position, reduction } from "../ir/expr.ts";
+import { accumulatorOf, apply, convert, type Expr, expr, literal, position, reduction, termOf } from "../ir/expr.ts";
 import { intern, interned } from "../ir/intern.ts";
 import { type Fold, isSearch, type Reduction, type ScalarOp } from "../ops.ts";
 import { spliced } from "../shape.ts";
@@ -177,16 +177,20 @@ const gather: Rule = ({ vertex, indices, context }, reads) => {
 
 const segment: Rule = (read, reads) => {
   const { vertex, indices: [row, ...rest], context } = read,
-    { inputs: [terms, pointers], params: [longest], dtype } = vertex;
-  const op = vertex.op as Fold,
-    outer = context.nest.slice(0, context.nest.findLastIndex((loop) => read.loops.includes(loop)) + 1);
-  const { loop, index, resolve } = entriesOf(pointers, row, terms.shape[0], context, reads);
-  const term = reads.add(terms, [index, ...rest], { ...context, nest: [...outer, loop], top: false });
-  context.draft.flops += read.evaluations * loop.extent;
+    { inputs: [first, pointers, second], params: [longest], dtype } = vertex;
+  const op = vertex.op as Fold, strategy = vertex.strategy!, isTiled = strategy === "tiles";
+  const outer = context.nest.slice(0, context.nest.findLastIndex((loop) => read.loops.includes(loop)) + 1);
+  const { loop, index, resolve } = entriesOf(pointers, row, first.shape[0], context, reads);
+  const inner = { ...context, nest: [...outer, loop], top: false, packings: Number(isTiled) };
+  const operands = (second ? [first, second] : [first]).map((input) =>
+    readBroadcast(reads, input, [index, ...rest], inner)
+  );
+  context.draft.flops += read.evaluations * loop.extent * operands.length;
   return () => {
     resolve();
-    const wide = convert(term.value, longest > NARROW_ROW ? accumulatorOf(op, dtype) : dtype);
-    return convert(reduction(op, [loop], [wide], vertex.size < 4 * vertex.shape[0] ? "lanes" : "sequence"), dtype);
+    const args = operands.map((operand) => operand.value),
+      wide = longest > NARROW_ROW && !isTiled ? accumulatorOf(op, dtype) : dtype;
+    return convert(reduction(op, [loop], wide === dtype ? args : [convert(termOf(args), wide)], strategy), dtype);
   };
 };
 

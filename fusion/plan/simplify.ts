@@ -40,6 +40,15 @@ const RULES: readonly Rule[] = [
     return input.kind === "reshape" ? vertexOf(vertex, input.inputs) : undefined;
   },
 
+  /** A sparse row's sum of products gets the factors as inputs, as a contraction has them. */
+  function findSparseContraction(vertex) {
+    const { kind, op, inputs: [product, pointers, second] } = vertex;
+    if (kind !== "segment" || op !== "add" || second || product.kind !== "map" || product.op !== "multiply") return;
+    const [a, b] = product.inputs;
+    const isPerEntry = ({ shape }: Vertex) => shape.length === product.shape.length && shape[0] === product.shape[0];
+    return isPerEntry(a) && isPerEntry(b) ? vertexOf(vertex, [a, pointers, b]) : undefined;
+  },
+
   /** A sum of products of two broadcast operands is a matrix product. */
   function findContraction(vertex) {
     const [product] = vertex.inputs;

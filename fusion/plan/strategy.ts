@@ -18,6 +18,14 @@ export function ownResults(vertex: Vertex, operand: number): number {
   return sizeOf(vertex.span.filter((_, axis) => other[axis] === 1 && !vertex.params.includes(axis)));
 }
 
+/** For the sums over sparse rows. One factor may vary with some results and the other with the rest, as in a product. */
+export function segmentStrategyOf({ inputs: [a, , b], shape, size, dtype }: Vertex): Strategy {
+  const own = (x: Vertex, other: Vertex) => sizeOf(x.shape.filter((_, axis) => axis > 0 && other.shape[axis] === 1));
+  const isProduct = b && dtype !== "bool" && Math.min(own(a, b), own(b, a)) >= 6 &&
+    a.shape[0] >= Math.max(4 * shape[0], SHORT);
+  return isProduct ? "tiles" : size < 4 * shape[0] ? "lanes" : "sequence";
+}
+
 export function strategyOf(vertex: Vertex): Strategy {
   const { span, params: axes, spanAxis, size, op } = vertex;
   const terms = sizeOf(axes.map((axis) => span[axis]));

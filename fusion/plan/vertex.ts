@@ -7,7 +7,7 @@ import { nextId } from "../ir/intern.ts";
 import { COSTS, type ScalarOp } from "../ops.ts";
 import { commonShape, range, type Shape, sizeOf } from "../shape.ts";
 import { factorsOf } from "./factors.ts";
-import { strategyOf } from "./strategy.ts";
+import { segmentStrategyOf, strategyOf } from "./strategy.ts";
 
 export const LOAD_COST = 2;
 
@@ -57,7 +57,7 @@ export class Vertex implements Operation {
       const axis = this.keptAxes.indexOf(this.spanAxis);
       this.fastAxis = axis >= 0 && shape[axis] > 1 ? axis : lastLongAxis(shape);
     }
-    this.strategy = this.reduces ? strategyOf(this) : undefined;
+    this.strategy = this.reduces ? strategyOf(this) : kind === "segment" ? segmentStrategyOf(this) : undefined;
     this.ownCost = ownCostOf(this);
     const distinct = isHeavy(kind) ? [] : [...new Set(inputs)];
     // A smaller input is broadcast, and will be hoisted or stored.
