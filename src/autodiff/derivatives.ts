@@ -8,20 +8,21 @@ import { showShape } from "../../fusion/shape.ts";
 import { begin, checkFlag, checkFunction, describe, fail } from "../core/check.ts";
 import { define, defineDirect } from "../core/define.ts";
 import { NDArray, nodeOf } from "../core/ndarray.ts";
+import { arraysIn } from "../core/tree.ts";
 import { Leaves, numbersAsArrays } from "../trace/leaves.ts";
 import { withPullback } from "./custom.ts";
 import { type Linear, pullbackOf, transposed } from "./linearize.ts";
 
 /** The type of `grad`. */
 export interface Grad {
-  <P, Rest extends unknown[]>(
-    f: (x: P, ...rest: Rest) => NDArray,
-    options?: { readonly hasAux?: false },
-  ): (x: P, ...rest: Rest) => P;
   <P, Rest extends unknown[], Aux>(
     f: (x: P, ...rest: Rest) => readonly [NDArray, Aux],
     options: { readonly hasAux: true },
   ): (x: P, ...rest: Rest) => [gradient: P, aux: Aux];
+  <P, Rest extends unknown[]>(
+    f: (x: P, ...rest: Rest) => NDArray,
+    options?: { readonly hasAux?: false },
+  ): (x: P, ...rest: Rest) => P;
   (
     options?: { readonly hasAux?: false },
   ): <P, Rest extends unknown[]>(f: (x: P, ...rest: Rest) => NDArray) => (x: P, ...rest: Rest) => P;
@@ -29,14 +30,14 @@ export interface Grad {
 
 /** The type of `valueAndGrad`. */
 export interface ValueAndGrad {
-  <P, Rest extends unknown[], Y extends NDArray>(
-    f: (x: P, ...rest: Rest) => Y,
-    options?: { readonly hasAux?: false },
-  ): (x: P, ...rest: Rest) => [value: Y, gradient: P];
   <P, Rest extends unknown[], Y extends NDArray, Aux>(
     f: (x: P, ...rest: Rest) => readonly [Y, Aux],
     options: { readonly hasAux: true },
   ): (x: P, ...rest: Rest) => [value: [Y, Aux], gradient: P];
+  <P, Rest extends unknown[], Y extends NDArray>(
+    f: (x: P, ...rest: Rest) => Y,
+    options?: { readonly hasAux?: false },
+  ): (x: P, ...rest: Rest) => [value: Y, gradient: P];
 }
 
 type Unary = (x: unknown) => unknown;
@@ -63,17 +64,18 @@ function onTrees(name: string, what: string, from: Leaves<unknown>, to: Leaves<u
 function linearized(name: string, f: Unary, x: unknown): [y: unknown, push: Unary, pull: Unary] {
   checkFunction(f);
   const primals = primalsOf(x);
-  let results!: Leaves<unknown>, push: Linear | undefined;
+  let y: unknown, results!: Leaves<unknown>, push: Linear | undefined;
   const [outputs, pull] = pullbackOf(primals.nodes, (inputs) => {
-    const y = f(primals.with(inputs));
+    y = f(primals.with(inputs));
     begin(name);
-    if ((results = new Leaves(y)).arrays.length === 0) {
+    if (arraysIn(y).length === 0) {
       fail(DTypeError, `f must return arrays, but returned ${describe(y)}`);
     }
+    results = new Leaves(numbersAsArrays(y));
     return [...results.nodes];
   });
   return [
-    results.tree,
+    y,
     onTrees(name, "the tangent", primals, results, () => push ??= transposed(pull, outputs)),
     onTrees(name, "the cotangent", results, primals, () => pull),
   ];

@@ -1,8 +1,9 @@
 // Reverse mode by a sweep over a tape, and forward mode as its transpose.
 
 import { isFloat } from "../../fusion/dtype.ts";
+import { LazuliError } from "../../fusion/errors.ts";
 import { alias, filled } from "../../fusion/graph/build.ts";
-import type { Node } from "../../fusion/graph/node.ts";
+import { type Node, sortedGraph } from "../../fusion/graph/node.ts";
 import { bounded } from "../core/runtime.ts";
 import { placeholderLike } from "../trace/leaves.ts";
 import { recording, Tape } from "../trace/tape.ts";
@@ -61,5 +62,12 @@ export function pullbackOf(primals: readonly Node[], f: Linear): [outputs: Node[
  * that it is taken at appear in no result, and are never computed.
  */
 export function transposed(pull: Linear, outputs: readonly Node[]): Linear {
-  return pullbackOf(outputs.map(placeholderLike), pull)[1];
+  const points = outputs.map(placeholderLike), push = pullbackOf(points, pull)[1], own = new Set(points);
+  return (tangents) => {
+    const results = push(tangents);
+    if (sortedGraph(results.filter((result) => result.abstract)).some((node) => own.has(node))) {
+      throw new LazuliError("forward mode needs each pullback given to customVjp() to be linear in its cotangent");
+    }
+    return results;
+  };
 }

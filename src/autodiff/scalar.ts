@@ -3,7 +3,7 @@
 import { cast, map } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import type { ScalarOp } from "../../fusion/ops.ts";
-import { add, binary, div, eq, lt, mul, neg, select, sign, square, sub } from "../core/formula.ts";
+import { add, binary, div, eq, isFinite, lt, mul, neg, select, sign, square, sub } from "../core/formula.ts";
 
 /** From the result's cotangent `g`, the operands and the result `y`. Missing where the derivative is 0. */
 type Rule = (g: Node, operands: readonly Node[], y: Node) => Node;
@@ -34,7 +34,8 @@ export const DERIVATIVES: Partial<Record<ScalarOp, readonly (Rule | undefined)[]
   subtract: [pass, negated],
   negative: [negated],
   multiply: [by((_, b) => b), by((a) => a)],
-  scale: [by((_, b) => b), by((a) => a)],
+  // The first operand was a cotangent, so its zeros must absorb here too, or an untaken branch's NaN would come back.
+  scale: [by((_, b) => b), (g, [a]) => select(isFinite(a), map("scale", a, g), map("scale", g, a))],
   divide: [by((_, b) => div(1, b)), by((_, b, y) => neg(div(y, b)))],
   remainder: [pass, by((a, b) => neg(map("floorDivide", a, b)))],
   pow: [

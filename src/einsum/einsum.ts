@@ -19,7 +19,7 @@ import { define, wrap } from "../core/define.ts";
 import { mul } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import type { DType } from "../../fusion/dtype.ts";
-import type { Binary, Common, Operand } from "../core/types.ts";
+import type { Binary, Combined, Common, Operand } from "../core/types.ts";
 import { factorsOf, spread } from "../ops/contract.ts";
 import type { DTypeOption } from "../ops/create.ts";
 import { contractionOrder, openLabels, operandsOf, type Order } from "./order.ts";
@@ -30,6 +30,11 @@ export interface TensordotOptions extends DTypeOption {
   /** How many of the last axes of `a` to sum against the first of `b`, by default 2; or the axes of each. */
   readonly axes?: number | readonly [a: number | readonly number[], b: number | readonly number[]];
 }
+
+/** The dtype in which a list of operands is combined. */
+type CommonOfAll<X extends Operand[]> = X extends [infer A, infer B] ? Common<A, B>
+  : X extends [infer A, infer B, ...infer Rest extends Operand[]] ? CommonOfAll<[Combined<A, B>, ...Rest]>
+  : Common<X[number], X[number]>;
 
 interface Labelled {
   readonly node: Node;
@@ -69,7 +74,7 @@ function contracted(nodes: readonly Node[], subscripts: Subscripts): Node {
  * lz.einsum("ij,kj->ik", a, a); // a @ aᵀ
  * ```
  */
-export function einsum<X extends Operand[]>(subscripts: string, ...operands: X): NDArray<Common<X[number], X[number]>>;
+export function einsum<X extends Operand[]>(subscripts: string, ...operands: X): NDArray<CommonOfAll<X>>;
 export function einsum<D extends DType>(
   subscripts: string,
   ...operands: [...Operand[], { readonly dtype: D }]

@@ -28,9 +28,9 @@ function sigmoidOf(x: Node): Node {
   return div(select(isNegative, small, 1), add(small, 1));
 }
 
-/** `x` times a factor that falls to 0 faster than `x` falls, so that −Infinity gives 0. */
+/** `x` times a factor that falls to 0 faster than `x` falls, so that −Infinity gives 0. Infinity has the derivative 1. */
 function gated(x: Node, factor: Node): Node {
-  return mul(select(eq(x, -Infinity), 0, x), factor);
+  return select(eq(x, Infinity), x, mul(select(eq(x, -Infinity), 0, x), factor));
 }
 
 export function rowAxes(x: Node, axis: Axes = -1): number[] {

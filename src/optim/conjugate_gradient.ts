@@ -4,7 +4,8 @@ import type { NDArray } from "../core/ndarray.ts";
 import { mapLeaves } from "../core/tree.ts";
 import { evaluate } from "../evaluation.ts";
 import { astype, zerosLike } from "../ops/create.ts";
-import { dot, flattened, plusScaled } from "./vectors.ts";
+import { numbersAsArrays } from "../trace/leaves.ts";
+import { dot, flattened, plusScaled, sealed } from "./vectors.ts";
 
 /** The options of `conjugateGradient`. */
 export interface ConjugateGradientOptions<T> {
@@ -47,7 +48,7 @@ export function conjugateGradient<T>(apply: (x: T) => T, b: T, options: Conjugat
   function vectorOf(tree: T): NDArray {
     begin(name);
     // In the order of the keys of `b`.
-    const [flat] = flattened(name, mapLeaves((_, leaf) => leaf, [b, tree]));
+    const [flat] = flattened(name, mapLeaves((_, leaf) => leaf, [b, tree].map(numbersAsArrays)));
     if (flat.size !== target.size) {
       fail(ShapeError, `b has ${target.size} elements, but x0 or the result of apply has ${flat.size}`);
     }
@@ -55,6 +56,9 @@ export function conjugateGradient<T>(apply: (x: T) => T, b: T, options: Conjugat
   }
 
   const norm = Math.sqrt(dot(target, target)), isGuessed = x0 !== undefined && norm > 0;
+  begin(name);
+  if (!Number.isFinite(norm)) fail(LinAlgError, `the norm of b is not finite: it is ${norm}`);
+  const noise = norm * (target.dtype === "float32" ? 2 ** -23 : Number.EPSILON);
   let x = isGuessed ? vectorOf(x0) : zerosLike(target);
   let residual = evaluate(isGuessed ? plusScaled(target, -1, vectorOf(apply(unravel(x)))) : target);
   let direction = residual, size = dot(residual, residual), iterations = 0;
@@ -64,6 +68,8 @@ export function conjugateGradient<T>(apply: (x: T) => T, b: T, options: Conjugat
       step = size / curvature;
     begin(name);
     if (!(curvature > 0)) {
+      // Past what rounding resolves, the direction has merely underflowed.
+      if (Math.sqrt(size) <= noise) break;
       fail(
         LinAlgError,
         `the map is not positive definite: at iteration ${iterations + 1}, d · apply(d) is ${curvature}`,
@@ -75,5 +81,5 @@ export function conjugateGradient<T>(apply: (x: T) => T, b: T, options: Conjugat
     direction = plusScaled(residual, size / previous, direction);
     onStep({ iteration: ++iterations, residual: Math.sqrt(size) / norm, x: unravel(x) });
   }
-  return { x: unravel(x), iterations, converged: Math.sqrt(size) <= rtol * norm };
+  return { x: unravel(sealed(name, x)), iterations, converged: Math.sqrt(size) <= rtol * norm };
 }

@@ -7,7 +7,7 @@ import { multiply, subtract } from "../ops/binary.ts";
 import { max } from "../ops/reduce.ts";
 import { abs } from "../ops/unary.ts";
 import { type Probe, searchLine } from "./line_search.ts";
-import { dot, flattened, plusScaled } from "./vectors.ts";
+import { dot, flattened, plusScaled, sealed } from "./vectors.ts";
 
 /** The options of `lbfgs`. */
 export interface LbfgsOptions<T> {
@@ -89,6 +89,8 @@ export function lbfgs<T>(f: (x: T) => NDArray, x0: T, options: LbfgsOptions<T> =
     gradientNorm = largest(point.gradient),
     iterations = 0,
     isStuck = false,
+    // Whether the last search met values that are not finite. Being stuck against those is no minimum.
+    isWalled = false,
     pairs: Pair[] = [];
   begin("lbfgs");
   if (!Number.isFinite(point.value + gradientNorm)) {
@@ -98,9 +100,13 @@ export function lbfgs<T>(f: (x: T) => NDArray, x0: T, options: LbfgsOptions<T> =
     const from = point, direction = descentDirection(from.gradient, pairs);
     const along = (at: Point, step: number): Point & Probe => ({ ...at, step, slope: dot(at.gradient, direction) });
     const origin = along(from, 0), firstStep = pairs.length > 0 ? 1 : Math.min(1, 1 / Math.sqrt(-origin.slope));
-    const found = origin.slope < 0
-      ? searchLine((step) => along(pointAt(plusScaled(from.x, step, direction)), step), origin, firstStep)
-      : origin;
+    const probe = (step: number) => {
+      const next = along(pointAt(plusScaled(from.x, step, direction)), step);
+      isWalled ||= !Number.isFinite(next.value + next.slope);
+      return next;
+    };
+    isWalled = !Number.isFinite(origin.slope);
+    const found = origin.slope < 0 && !isWalled ? searchLine(probe, origin, firstStep) : origin;
     const [step, change] = evaluate([subtract(found.x, from.x), subtract(found.gradient, from.gradient)]),
       curvature = dot(step, change);
     const norm = largest(found.gradient);
@@ -115,5 +121,6 @@ export function lbfgs<T>(f: (x: T) => NDArray, x0: T, options: LbfgsOptions<T> =
     gradientNorm = norm;
     onStep({ iteration: ++iterations, value: point.value, gradientNorm, x: unravel(point.x) });
   }
-  return { x: unravel(point.x), value: point.value, iterations, converged: gradientNorm <= tolerance || isStuck };
+  const converged = gradientNorm <= tolerance || (isStuck && !isWalled);
+  return { x: unravel(sealed("lbfgs", point.x)), value: point.value, iterations, converged };
 }

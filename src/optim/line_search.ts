@@ -25,8 +25,10 @@ export function searchLine<P extends Probe>(probe: (step: number) => P, start: P
   let low = start, high: P | undefined;
   for (let count = 0, step = firstStep; count < MAX_PROBES; count++) {
     const next = probe(step);
-    const isLower = next.value <= start.value + DECREASE * step * start.slope && next.value <= low.value;
-    if (!isLower || !Number.isFinite(next.slope)) high = next;
+    // Where rounding hides the decrease, the slope still shows it (Hager and Zhang's approximate condition).
+    const isEnough = next.value <= start.value + DECREASE * step * start.slope ||
+      (next.value === start.value && next.slope <= (2 * DECREASE - 1) * start.slope);
+    if (!isEnough || next.value > low.value || !Number.isFinite(next.value + next.slope)) high = next;
     else if (Math.abs(next.slope) <= -CURVATURE * start.slope) return next;
     else {
       if (next.slope * (high ? high.step - low.step : 1) >= 0) high = low;

@@ -13,8 +13,22 @@ import { type Entry, recording, Tape } from "./tape.ts";
 class Batch {
   /** The batched form of each node that has one. */
   readonly forms = new Map<Node, Node>();
+  readonly #replayed = new Set<Entry>();
 
-  constructor(readonly size: number) {}
+  constructor(readonly size: number, readonly tape: Tape, readonly forward?: Batch) {}
+
+  /** The full forms of nodes on the tape, made now if they are new. */
+  formsOf(nodes: readonly Node[]): Node[] {
+    const entries = neededEntries(this.tape, nodes).filter((entry) => !this.#replayed.has(entry));
+    const captured = [...nodes, ...entries.flatMap(({ inputs }) => inputs)]
+      .filter((node) => this.forward?.tape.active.has(node));
+    if (captured.length > 0) this.forward!.formsOf(captured).forEach((form, i) => this.forms.set(captured[i], form));
+    for (const entry of entries) {
+      this.#replay(entry);
+      this.#replayed.add(entry);
+    }
+    return nodes.map((node) => this.full(node));
+  }
 
   /** With a leading axis, of length 1 if the node is the same for the whole batch, and then `rank` axes. */
   aligned(node: Node, rank = node.shape.length): Node {
@@ -63,7 +77,7 @@ class Batch {
     }
   }
 
-  replay({ inputs, outputs, backward }: Entry): void {
+  #replay({ inputs, outputs, backward }: Entry): void {
     if (!backward) return void this.forms.set(outputs[0], bounded(this.#node(outputs[0], inputs)));
     const [operands, results] = [inputs, outputs].map((nodes) => nodes.map((node) => this.full(node)));
     const attached = attachPullback(operands, results, (xs, ys, gs, input) => {
@@ -72,6 +86,7 @@ class Batch {
         [...xs, ...ys, ...gs],
         this.size,
         (all) => [backward(all.slice(0, a), all.slice(a, b), all.slice(b), input)],
+        this,
       )[0];
     });
     outputs.forEach((output, i) => this.forms.set(output, attached[i]));
@@ -89,13 +104,19 @@ function neededEntries({ entries }: Tape, outputs: readonly Node[]): Entry[] {
   return found.reverse();
 }
 
-/** `f` of each slice of `nodes` along their first axis, of length `size`. `f` runs once, on placeholders. */
-export function batched(nodes: readonly Node[], size: number, f: (slices: Node[]) => readonly Node[]): Node[] {
+/**
+ * `f` of each slice of `nodes` along their first axis, of length `size`. `f` runs once, on placeholders. If it is a
+ * pullback, it may capture values of the `forward` batch.
+ */
+export function batched(
+  nodes: readonly Node[],
+  size: number,
+  f: (slices: Node[]) => readonly Node[],
+  forward?: Batch,
+): Node[] {
   const slices = nodes.map(({ dtype, shape }) => placeholderLike({ dtype, shape: shape.slice(1) }));
-  const tape = new Tape(slices, () => true),
-    outputs = recording(tape, () => f(slices).map(denseOf)),
-    batch = new Batch(size);
+  const tape = new Tape([...slices, ...forward?.tape.active ?? []], () => true);
+  const outputs = recording(tape, () => f(slices).map(denseOf)), batch = new Batch(size, tape, forward);
   slices.forEach((slice, i) => batch.forms.set(slice, nodes[i]));
-  for (const entry of neededEntries(tape, outputs)) batch.replay(entry);
-  return outputs.map((output) => batch.full(output));
+  return batch.formsOf(outputs);
 }

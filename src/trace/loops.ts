@@ -13,10 +13,14 @@ import { checkFits, toNode } from "../core/operand.ts";
 import { backend } from "../core/runtime.ts";
 import { arraysIn, withArrays } from "../core/tree.ts";
 import { taken } from "../ops/indexing.ts";
+import { indexed } from "../ops/slice.ts";
 import { newArray } from "../../cpu/memory/system.ts";
 import { scalarOf } from "./compile.ts";
 import { Leaves, numbersAsArrays, placeholderLike } from "./leaves.ts";
 import { buffersOf, isTracing, numberBuffer, Program, tracing } from "./program.ts";
+
+/** Any tree. Naming `[]` makes a list literal a tuple, whose items keep their own types. */
+type Tree = object | [];
 
 /** The next state, and whatever else a step gives. */
 type Step<S> = (state: S, i: Scalar) => [next: unknown, extras: readonly Node[]];
@@ -50,16 +54,18 @@ function loop<S>(
 
   let held = buffersOf(state.nodes);
   for (const buffer of held) buffer.retain();
-  for (let i = 0; i < count; i++) {
-    const index = numberBuffer(i), results = program.run([...held, index], true);
-    for (const buffer of [index, ...results]) buffer.retain();
-    for (const buffer of [index, ...held]) buffer.release();
-    held = results;
-    if (take(results.slice(placeholders.length), i)) break;
+  try {
+    for (let i = 0; i < count; i++) {
+      const index = numberBuffer(i), results = program.run([...held.slice(0, placeholders.length), index], true);
+      for (const buffer of [index, ...results]) buffer.retain();
+      for (const buffer of [index, ...held]) buffer.release();
+      held = results;
+      if (take(results.slice(placeholders.length), i)) break;
+    }
+    return state.with(state.nodes.map(({ shape }, i) => stored(held[i], shape)));
+  } finally {
+    for (const buffer of held) buffer.release();
   }
-  const final = state.with(state.nodes.map(({ shape }, i) => stored(held[i], shape)));
-  for (const buffer of held) buffer.release();
-  return final;
 }
 
 function conditionOf(value: NDArray | boolean): Node {
@@ -77,7 +83,7 @@ function conditionOf(value: NDArray | boolean): Node {
  * lz.iterate((x) => lz.cos(x), lz.array(1), 100); // 0.739…
  * ```
  */
-export function iterate<S>(
+export function iterate<S extends Tree>(
   step: (state: S, i: Scalar) => S,
   state: S,
   count: number,
@@ -88,7 +94,18 @@ export function iterate<S>(
   checkOptions(options, ["until"]);
   const { until } = options, first = new Leaves(numbersAsArrays(state));
   if (count !== Infinity || !until) checkInteger(count, "the count", 0);
-  const isDone = (tree: S) => until !== undefined && wrap(conditionOf(checkFunction(until, "until")(tree))).item();
+  function isDone(tree: S): boolean {
+    if (until === undefined) return false;
+    const condition = conditionOf(checkFunction(until, "until")(tree));
+    if (condition.abstract) {
+      fail(
+        LazuliError,
+        "until cannot read a state that is being traced by compile, vmap or another loop. " +
+          "Give a fixed count, or compile only the step.",
+      );
+    }
+    return wrap(condition).item() as boolean;
+  }
   if (count === 0 || isDone(first.tree)) return first.tree;
   if (!isTracing()) {
     return loop(
@@ -117,7 +134,11 @@ export function iterate<S>(
  * lz.scan((total, x) => [lz.add(total, x), total], lz.array(0), lz.array([1, 2, 3])); // 6 and [0, 1, 3]
  * ```
  */
-export function scan<S, X, Y>(step: (state: S, x: X) => readonly [S, Y], state: S, xs: X): [state: S, ys: Y] {
+export function scan<S extends Tree, X extends Tree, Y>(
+  step: (state: S, x: X) => readonly [S, Y],
+  state: S,
+  xs: X,
+): [state: S, ys: Y] {
   begin("scan");
   checkFunction(step, "step");
   const first = new Leaves(numbersAsArrays(state)), sources = arraysIn(xs).map(nodeOf);
@@ -131,36 +152,36 @@ export function scan<S, X, Y>(step: (state: S, x: X) => readonly [S, Y], state: 
   }
 
   let ys!: Y, parts!: Node[];
-  const advance: Step<S> = (state, i) => {
-    const sliceOf = (x: Node) =>
-      count > 0 ? taken(x, cast(nodeOf(i), "int32"), 0) : placeholderLike({ dtype: x.dtype, shape: x.shape.slice(1) });
+  function advance(state: S, sliceOf: (x: Node) => Node): ReturnType<Step<S>> {
     const result = step(state, withArrays(xs, sources.map((x) => wrap(sliceOf(x)))));
     begin("scan");
     if (!Array.isArray(result) || result.length !== 2) {
       fail(LazuliError, `step must return [state, y], but returned ${describe(result)}`);
     }
     return [result[0], parts = arraysIn(ys = numbersAsArrays(result[1])).map((y) => denseOf(nodeOf(y)))];
-  };
+  }
   const finish = (
     last: S,
     stack: (part: Node, k: number) => Node,
   ): [S, Y] => [last, withArrays(ys, parts.map(stack).map(wrap))];
 
   if (count === 0) {
-    tracing(() => advance(first.tree, scalarOf(0)));
+    tracing(() => advance(first.tree, ({ dtype, shape }) => placeholderLike({ dtype, shape: shape.slice(1) })));
     return finish(first.tree, ({ dtype, shape }) => stored(backend.store(dtype, 0, () => {}), [0, ...shape]));
   }
   if (isTracing()) {
     let current = first.tree;
     const rows = range(count).map((i) => {
-      const [next, extras] = advance(current, scalarOf(i));
+      // Views, whose cotangents join into one concatenation. Each gather's would be as large as `xs`.
+      const [next, extras] = advance(current, (x) => indexed(x, 0, i));
       current = first.with(nextNodes("scan", first, next));
       return extras;
     });
     return finish(current, ({ shape }, k) => concat(rows.map((row) => reshape(row[k], [1, ...shape])), 0));
   }
   const stacks: ReturnType<typeof newArray>[] = [];
-  const last = loop("scan", advance, first, count, (extras, i) =>
+  const gathering: Step<S> = (state, i) => advance(state, (x) => taken(x, cast(nodeOf(i), "int32"), 0));
+  const last = loop("scan", gathering, first, count, (extras, i) =>
     extras.forEach((y, k) => {
       checkStorable(y.dtype, [count, y.length]);
       copyInto(stacks[k] ??= newArray(y.dtype, count * y.length), y.read(), i * y.length);

@@ -31,7 +31,9 @@ export class Tape {
 
   record(entry: Entry): void {
     const { inputs, outputs } = entry;
-    if (!inputs.some((input) => this.active.has(input)) || !outputs.some(this.follows)) return;
+    const isActive = (node: Node) => this.active.has(node);
+    // Results with a given derivative may depend on this tape only through what their function captured.
+    if (!(inputs.some(isActive) || (entry.backward && outputs.some(isActive))) || !outputs.some(this.follows)) return;
     for (const output of outputs) if (this.follows(output)) this.active.add(output);
     // The tape is a handle too, so that `dispose` frees nothing that it needs.
     for (const node of inputs) node.handles++;
