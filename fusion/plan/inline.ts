@@ -40,11 +40,14 @@ export function readBroadcast(reads: Reads, input: Vertex, indices: readonly Ind
 }
 
 /** An index into an axis of `length` that comes from `source`. Call `resolve` once that has its value. */
-export function dataIndex(source: Read, length: number, isChecked: boolean): { index: Index; resolve(): Expr } {
+export function dataIndex(source: Read, length: number, isChecked: boolean) {
   // An axis of length 1 has only index 0, but what the data says must still be checked.
   const atom = lookup(source.loops, 0, isChecked ? Math.max(length - 1, 1) : length - 1);
-  const resolve = () => {
+  const resolve = (clamps = false): Expr => {
     const { value } = source;
+    if (clamps) {
+      return atom.value = apply("maximum", apply("minimum", value, position(fixed(length - 1))), literal(0, "int32"));
+    }
     if (!isChecked) return atom.value = value;
     const wide = convert(value, value.dtype === "int32" || value.dtype === "uint8" ? "int32" : "float64");
     return atom.value = convert(apply("checkIndex", wide, convert(position(fixed(length)), wide.dtype)), "int32");
@@ -165,7 +168,8 @@ const gather: Rule = ({ vertex, indices, context }, reads) => {
   const at = source.shape.map((length, i) => i === axis ? index : length === 1 ? fixed(0) : indices[i]);
   const element = reads.add(source, at, context);
   return () => {
-    const checked = resolve();
+    // A search's own clamp may have been stored, and lanes that a guard ignores read past the ends of what is stored.
+    const checked = resolve(vertex.op === "search" && context.guarded);
     if (vertex.op !== "checked") return element.value;
     // A source that ignores its index, such as a broadcast, must not let a bad one through.
     const isUsed = element.value.kind === "load" &&
