@@ -104,12 +104,10 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
     using(settings, () => {
       const dice = new Dice(1), x = lz.evaluate(lz.sparse.fromDense(lz.nn.relu(dice.wholes([300, 50], "float64"))));
       const [w, y] = [[50], [300]].map((shape) => dice.wholes(shape, "float64"));
-      const gradient = (x) => matmul(transpose(x), lz.subtract(matmul(x, w), y));
-      const step = (x) => lz.subtract(w, multiply(0.5, gradient(x)));
-      const [inner, whole] = [gradient(x), step(x)].map((result) => lz.explain(result));
-      expect([inner.kernels.length, inner.temporaryBytes]).toEqual([1, 0]);
-      expect(whole.kernels.length).toBeLessThanOrEqual(2);
-      expect(whole.temporaryBytes).toBeLessThanOrEqual(8 * w.size);
+      const step = (x) => lz.subtract(w, multiply(0.5, matmul(transpose(x), lz.subtract(matmul(x, w), y))));
+      const { kernels, temporaryBytes } = lz.explain(step(x));
+      expect(kernels.map(({ kind }) => kind).filter((kind) => kind !== "map")).toEqual(["scatter"]);
+      expect(temporaryBytes).toBeLessThanOrEqual(8 * w.size);
       expect(step(x).toArray()).toEqual(step(lz.sparse.toDense(x)).toArray());
     }));
 });

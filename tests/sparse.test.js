@@ -59,6 +59,14 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
     fc.assert(property, fuzzing(100));
   });
 
+  check("a look-up under a pad stays within the entries, whatever lies beside them in memory", () => {
+    const s = sparse([[0, 0, 0], [1, 0, 0], [0, 0, 2]], "csc");
+    const padded = (x) => lz.pad(lz.pad(x, [[1, 2], [19, 2]], { value: 1 }), [[19, 7], [0, 2]], { value: 1 });
+    const expected = padded(lz.evaluate(toDense(s))).toArray();
+    lz.dispose(lz.evaluate(range(8).map((i) => lz.add(lz.arange(16 << i), 2 ** 29))));
+    expect(padded(s).toArray()).toEqual(expected);
+  });
+
   check("a product with very many columns is sorted", () => {
     const columns = [9e6, 5, 4e6, 1023, 1024, 9e6], rows = [0, 0, 0, 1, 1, 1];
     const product = toCoo(
