@@ -1,4 +1,4 @@
-// Sorting and searching. A sorted array is a gather by its order, which gives it its derivative.
+// Sorting and searching. Where it needs one, a sorted array is a gather by its order, which gives it a derivative.
 
 import { isFloat } from "../../fusion/dtype.ts";
 import { LazuliError, ShapeError } from "../../fusion/errors.ts";
@@ -13,6 +13,8 @@ import { commonType, toNode, toNodeAs } from "../core/operand.ts";
 import type { Binary, DTypeOf, Operand, WithOptions } from "../core/types.ts";
 import type { AxisOption } from "../ops/assemble.ts";
 import { moved, reshaped } from "../ops/views.ts";
+import { openTapes } from "../trace/tape.ts";
+import { sortedFloats } from "./floats.ts";
 import { rowOrder } from "./radix.ts";
 
 /** The options of `sort` and `argsort`. The default axis is the last. */
@@ -40,10 +42,16 @@ export function orderAlong(x: Node, axis: number, descending = false): Node {
   return moved(rowOrder(moved(x, [axis], [last]), descending), [last], [axis]);
 }
 
-function sorting(result: (x: Node, order: Node, axis: number) => Node) {
+function sortedAlong(x: Node, axis: number, descending: boolean): Node {
+  const last = x.shape.length - 1;
+  const rows = openTapes.length === 0 && sortedFloats(moved(x, [axis], [last]), descending);
+  return rows ? moved(rows, [last], [axis]) : gather(x, orderAlong(x, axis, descending), axis, "trusted");
+}
+
+function sorting(result: (x: Node, axis: number, descending: boolean) => Node) {
   return (given: Operand, options: SortOptions) => {
     const x = toNode(given), axis = checkAxis(options.axis ?? -1, x.shape);
-    return result(x, orderAlong(x, axis, checkFlag(options.descending, "descending")), axis);
+    return result(x, axis, checkFlag(options.descending, "descending"));
   };
 }
 
@@ -52,7 +60,7 @@ export const sort: WithOptions<"same", SortOptions> = /* @__PURE__ */ define(
   "sort",
   1,
   ["axis", "descending"],
-  /* @__PURE__ */ sorting((x, order, axis) => gather(x, order, axis, "trusted")),
+  /* @__PURE__ */ sorting(sortedAlong),
 );
 
 /** The indices that would sort along an axis. Equal elements keep their order. */
@@ -60,7 +68,7 @@ export const argsort: WithOptions<"index", SortOptions> = /* @__PURE__ */ define
   "argsort",
   1,
   ["axis", "descending"],
-  /* @__PURE__ */ sorting((_, order) => order),
+  /* @__PURE__ */ sorting(orderAlong),
 );
 
 /** The `k` largest elements along an axis, the last by default, and their indices. */
