@@ -24,6 +24,22 @@ describe.each([["reverse", gradOfSum], ["forward", forward]])("edges in %s mode"
     expectClose(derive(derive(derive((x) => lz.pow(x, 2))))(array(0)), [0]);
   });
 
+  test("rows of missing data that `where` leaves out do not reach a product's or a convolution's gradient", () => {
+    const x = lz.array([[NaN, 1], [2, 3], [Infinity, 4]]), w = lz.ones([2, 2]);
+    const by = (kept) =>
+      lz.grad((w) => lz.sum(lz.where(lz.array(kept.map((k) => [k])), lz.matmul(x, w), 0)))(w).toArray();
+    expect(by([false, true, false])).toEqual([[2, 2], [3, 3]]);
+    expect(by([true, true, false])).toEqual([[NaN, NaN], [4, 4]]);
+
+    const image = lz.array([NaN, 1, 2, 3], { shape: [1, 1, 4, 1] });
+    const byKernel = (kept) =>
+      lz.grad((k) => lz.sum(lz.where(lz.array(kept, { shape: [3, 1] }), lz.nn.conv2d(image, k), 0)))(
+        lz.ones([1, 2, 1, 1]),
+      );
+    expect([...byKernel([false, true, true]).toTypedArray()]).toEqual([3, 5]);
+    expect(byKernel([true, true, true]).toTypedArray()[0]).toBeNaN();
+  });
+
   test("an untaken branch gives 0, to any order", () => {
     const x = array([0, -1, 4]), guarded = (f) => (x) => lz.where(lz.greater(x, 0), f(x), 0);
     expectClose(derive(guarded(lz.sqrt))(x), [0, 0, 0.25]);

@@ -12,7 +12,6 @@ const bits = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 
 /** What the printed code calls, by these names. */
 export const HELPERS = {
-  fround: Math.fround,
   roundEven(x: number): number {
     const nearest = Math.round(x);
     return nearest - x === 0.5 && nearest % 2 !== 0 ? nearest - 1 : nearest;
@@ -39,7 +38,7 @@ const WRAP: Record<DType, (text: string) => string> = {
   int32: (text) => `(${text}) | 0`,
   uint32: (text) => `(${text}) >>> 0`,
   int64: (text) => `BigInt.asIntN(64, ${text})`,
-  float32: (text) => `fround(${text})`,
+  float32: (text) => `Math.fround(${text})`,
   float64: (text) => text,
 };
 

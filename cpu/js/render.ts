@@ -104,7 +104,8 @@ class Printer {
         return void this.#values.set(code.id, applyOp(emitter, code.op, code.args.map(valueOf), code.dtype));
       case "call": {
         const callee = this.#param(`f${code.param}`, `args[params[${code.param}]]`);
-        const text = `Number(${callee}(${code.args.map((id) => valueOf(id).name).join(", ")}))`;
+        // Engines share what they learn between equal texts, and would then inline no family's function.
+        const text = `+${callee}(${code.args.map((id) => valueOf(id).name).join(", ")}) /* family ${code.family} */`;
         return void this.#values.set(code.id, emitter.define(text, "float64"));
       }
     }

@@ -45,7 +45,7 @@ const MAX_COLUMNS = 2048;
 function rowsAtOnce(parts: readonly Expr[]): number {
   const cost = parts.reduce((sum, part) => sum + ownCost(part), 0);
   if (cost > 80) return 1;
-  return cost > 12 || parts.some((part) => part.kind === "reduce") ? 4 : 8;
+  return parts.some((part) => part.kind === "reduce") ? 3 : cost > 12 ? 4 : 8;
 }
 
 function foldPairwise(op: Fold, terms: readonly Expr[]): Expr {

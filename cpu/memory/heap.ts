@@ -13,7 +13,7 @@ const PAGE = 65536;
 /** Vector loads may reach this far past either end of a buffer. */
 const MARGIN = 1024;
 export const HEAP_LIMIT = MAX_PAGES * PAGE - PAGE;
-const BASE_BUDGET = 96 * 2 ** 20;
+const BASE_BUDGET = 32 * 2 ** 20;
 /** A buffer this small keeps its typed array when it is copied in. */
 export const SMALL_BYTES = 2 ** 14;
 /** New results reuse the memory of old ones while it is still in the processor's cache. */

@@ -71,6 +71,15 @@ export function map(op: ScalarOp, ...inputs: Node[]): Node {
   return make("map", op, resultType(op, inputs[inputs.length - 1].dtype), shapeOfAll(inputs), inputs);
 }
 
+/** A user's `select`. It is marked, because derivatives must expect NaN in the branch that is not taken. */
+export function branch(condition: Node, a: Node, b: Node): Node {
+  return make("map", "select", a.dtype, shapeOfAll([condition, a, b]), [condition, a, b], [1]);
+}
+
+export function isBranch({ op, params }: Node): boolean {
+  return op === "select" && params.length > 0;
+}
+
 export function cast(x: Node, dtype: DType): Node {
   return x.dtype === dtype ? x : make("map", "cast", dtype, x.shape, [x]);
 }

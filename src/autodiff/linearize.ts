@@ -2,7 +2,7 @@
 
 import { isFloat } from "../../fusion/dtype.ts";
 import { LazuliError } from "../../fusion/errors.ts";
-import { alias, filled } from "../../fusion/graph/build.ts";
+import { alias, filled, isBranch } from "../../fusion/graph/build.ts";
 import { type Node, sortedGraph } from "../../fusion/graph/node.ts";
 import { bounded } from "../core/runtime.ts";
 import { placeholderLike } from "../trace/leaves.ts";
@@ -18,7 +18,7 @@ function carriesDerivative(node: Node): boolean {
 }
 
 function sweep(tape: Tape, inputs: readonly Node[], outputs: readonly Node[], seeds: readonly Node[]): Node[] {
-  const pending = new Map<Node, Node[]>();
+  const pending = new Map<Node, Node[]>(), masked = new Set<Node>();
   function send(node: Node, cotangent: Node | undefined): void {
     if (cotangent) pending.get(node)?.push(cotangent) ?? pending.set(node, [cotangent]);
   }
@@ -34,13 +34,15 @@ function sweep(tape: Tape, inputs: readonly Node[], outputs: readonly Node[], se
     const { inputs: operands, outputs: results, backward } = tape.entries[i];
     if (!results.some((result) => pending.has(result))) continue;
     const cotangents = results.map(total), [result] = results;
+    const isMasked = isBranch(result) || results.some((node) => masked.has(node));
     operands.forEach((operand, input) => {
       if (!tape.active.has(operand)) return;
+      if (isMasked) masked.add(operand);
       send(
         operand,
         backward
-          ? backward(operands, results, cotangents, input)
-          : RULES[result.kind]!(cotangents[0], result, operands, input),
+          ? backward(operands, results, cotangents, input, isMasked)
+          : RULES[result.kind]!(cotangents[0], result, operands, input, isMasked),
       );
     });
     // A result with a given derivative may also have an ordinary one, by values that its function captured.

@@ -6,13 +6,16 @@ import { padAxes, viewAxes } from "../../fusion/graph/layout.ts";
 import type { Kind, Node } from "../../fusion/graph/node.ts";
 import type { ScalarOp } from "../../fusion/ops.ts";
 import { commonShape, range, sizeOf, spliced } from "../../fusion/shape.ts";
-import { add, div, eq, mul, select, sub } from "../core/formula.ts";
+import { add, div, eq, isFinite, mul, ne, select, sub } from "../core/formula.ts";
 import { flipped, moved } from "../ops/views.ts";
 import { DERIVATIVES } from "./scalar.ts";
 import { transposeView, unbroadcast } from "./views.ts";
 
-/** `y` was made from `inputs`, and has the cotangent `g`. Gives nothing where the cotangent of `input` is 0. */
-type Rule = (g: Node, y: Node, inputs: readonly Node[], input: number) => Node | undefined;
+/**
+ * `y` was made from `inputs`, and has the cotangent `g`. Gives nothing where the cotangent of `input` is 0.
+ * If it `isMasked`, `y` may lie in a branch of `where` that is not taken.
+ */
+type Rule = (g: Node, y: Node, inputs: readonly Node[], input: number, isMasked: boolean) => Node | undefined;
 
 /** `x` moved `by` places along an axis, towards its end if positive, with `fill` in the gap. */
 function shifted(x: Node, axis: number, by: number, fill: number): Node {
@@ -62,12 +65,27 @@ const reduce: Rule = (cotangent, result, [x]) => {
   return shareAmongTies(g, y, x, (terms) => build.reduce("add", terms, axes, true), (same) => same);
 };
 
-const contract: Rule = (g, y, inputs, input) => {
+/**
+ * A contraction in which what is not finite in `other` counts only where it meets a cotangent that is not 0. It stays
+ * a tiled product: such elements are packed as 0, and a smaller sum puts NaN back into the results that they reach.
+ */
+function contractMasked(g: Node, other: Node, axes: readonly number[]): Node {
+  const isSound = isFinite(other), onlyInG = range(g.shape.length).filter((axis) => other.shape[axis] === 1);
+  const isUsed = build.reduce("maximum", ne(g, 0), onlyInG, true);
+  const isSpoiled = build.reduce("maximum", build.map("and", isUsed, build.map("not", isSound)), axes, true);
+  return add(
+    build.contract(g, select(isSound, other, 0), axes, true),
+    select(isSpoiled, build.constant(NaN, g.dtype), 0),
+  );
+}
+
+const contract: Rule = (g, y, inputs, input, isMasked) => {
   const own = inputs[input], other = inputs[1 - input], span = commonShape(own.shape, other.shape)!;
   const axes = range(span.length).filter((axis) => own.shape[axis] === 1 && span[axis] !== 1);
   const spread = build.reshape(g, build.reducedShape(span, y.params, true));
+  if (axes.length === 0) return build.broadcast(build.map("scale", spread, other), own.shape);
   return build.broadcast(
-    axes.length > 0 ? build.contract(spread, other, axes, true) : build.map("scale", spread, other),
+    isMasked ? contractMasked(spread, other, axes) : build.contract(spread, other, axes, true),
     own.shape,
   );
 };

@@ -1,12 +1,13 @@
 // Convolution, as a contraction over a window view. The product packs from the view, so no matrix of patches exists.
 
 import { ShapeError } from "../../fusion/errors.ts";
-import { constant, contract, narrow, pad } from "../../fusion/graph/build.ts";
+import { constant, contract, map, narrow, pad, reduce, reshape } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { range, type Shape, showShape } from "../../fusion/shape.ts";
 import { withPullback } from "../autodiff/custom.ts";
 import { describe, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
+import { add, isFinite, ne, select } from "../core/formula.ts";
 import type { Binary, Operand } from "../core/types.ts";
 import { factorsOf, spread } from "../ops/contract.ts";
 import { flipped } from "../ops/views.ts";
@@ -65,10 +66,22 @@ const PARTIALS: readonly ((a: Node, b: Node, geometry: Geometry) => Node)[] = [
 /** One of the three. Its derivative by either operand is another of them, so no order of derivative stores patches. */
 function partial(wanted: number, operands: readonly Node[], geometry: Geometry): Node {
   const roles = [IMAGE, KERNEL, OUTPUT].filter((role) => role !== wanted);
-  return withPullback(operands, ([a, b]) => [PARTIALS[wanted](a, b, geometry)], (inputs, _, [cotangent], input) => {
-    const others = range(3).filter((role) => role !== roles[input]);
-    return partial(roles[input], others.map((role) => role === wanted ? cotangent : inputs[1 - input]), geometry);
-  })[0];
+  return withPullback(
+    operands,
+    ([a, b]) => [PARTIALS[wanted](a, b, geometry)],
+    (inputs, _, [cotangent], input, isMasked) => {
+      const others = range(3).filter((role) => role !== roles[input]);
+      const by = (g: Node, other: Node) =>
+        partial(roles[input], others.map((role) => role === wanted ? g : other), geometry);
+      const other = inputs[1 - input];
+      if (!isMasked || roles[input] !== KERNEL || wanted !== OUTPUT) return by(cotangent, other);
+      // Pixels that are not finite count only in the windows that were not left out.
+      const isSound = isFinite(other), flawed = reduce("maximum", map("not", isSound), [3], true);
+      const isUsed = reshape(reduce("maximum", ne(cotangent, 0), [3]), [...cotangent.shape.slice(0, 3), 1, 1, 1]);
+      const isSpoiled = reduce("maximum", map("and", isUsed, patches(flawed, geometry)), range(6));
+      return add(by(cotangent, select(isSound, other, 0)), select(isSpoiled, constant(NaN, other.dtype), 0));
+    },
+  )[0];
 }
 
 function geometryOf(x: Node, kernel: Node, options: ConvOptions): Geometry {

@@ -1,11 +1,11 @@
 // Choosing and comparing elements.
 
-import { cast, map, reduce, scalar } from "../../fusion/graph/build.ts";
+import { branch, cast, map, reduce, scalar } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { range } from "../../fusion/shape.ts";
 import { checkBroadcast, checkFlag, checkNumber } from "../core/check.ts";
 import { define, wrap } from "../core/define.ts";
-import { add, eq, isFinite, le, mul, ne, select, sub } from "../core/formula.ts";
+import { add, eq, isFinite, le, mul, ne, sub } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { commonType, floatType, toNode, toNodeAs } from "../core/operand.ts";
 import type { Binary, Combined, Common, Operand } from "../core/types.ts";
@@ -60,7 +60,7 @@ function closeness(first: Operand, second: Operand, { rtol = 1e-5, atol = 1e-8, 
 export const where: Where = /* @__PURE__ */ define("where", 3, [], (condition: Operand, a: Operand, b: Operand) => {
   const test = toNode(condition), dtype = commonType([a, b]), yes = toNodeAs(a, dtype), no = toNodeAs(b, dtype);
   checkBroadcast(test.shape, checkBroadcast(yes.shape, no.shape));
-  return select(cast(test, "bool"), yes, no);
+  return branch(cast(test, "bool"), yes, no);
 });
 
 /** `x`, raised to `min` and then lowered to `max`. Either may be left out. */

@@ -80,12 +80,12 @@ class Batch {
   #replay({ inputs, outputs, backward }: Entry): void {
     if (!backward) return void this.forms.set(outputs[0], bounded(this.#node(outputs[0], inputs)));
     const [operands, results] = [inputs, outputs].map((nodes) => nodes.map((node) => this.full(node)));
-    const attached = attachPullback(operands, results, (xs, ys, gs, input) => {
+    const attached = attachPullback(operands, results, (xs, ys, gs, input, isMasked) => {
       const [a, b] = [xs.length, xs.length + ys.length];
       return batched(
         [...xs, ...ys, ...gs],
         this.size,
-        (all) => [backward(all.slice(0, a), all.slice(a, b), all.slice(b), input)],
+        (all) => [backward(all.slice(0, a), all.slice(a, b), all.slice(b), input, isMasked)],
         this,
       )[0];
     });

@@ -4,12 +4,13 @@
 import { listeners } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 
-/** The cotangent of input number `input`, from those of the outputs. */
+/** The cotangent of input number `input`, from those of the outputs. If it `isMasked`, a `where` may have left them out. */
 export type Backward = (
   inputs: readonly Node[],
   outputs: readonly Node[],
   cotangents: readonly Node[],
   input: number,
+  isMasked?: boolean,
 ) => Node;
 
 /** One node, or with `backward`, results whose derivative by `inputs` is given. */
