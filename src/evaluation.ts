@@ -5,7 +5,7 @@ import { LazuliError } from "../fusion/errors.ts";
 import { begin, checkFlag, checkInteger, checkOptions, describe, fail } from "./core/check.ts";
 import { nodeOf } from "./core/ndarray.ts";
 import { backend, computeAll } from "./core/runtime.ts";
-import { arraysIn } from "./core/tree.ts";
+import { arraysGivenTo } from "./core/tree.ts";
 
 const MAX_THREADS = 256;
 
@@ -18,8 +18,7 @@ const MAX_THREADS = 256;
  * ```
  */
 export function evaluate<T>(tree: T): T {
-  begin("evaluate");
-  computeAll(arraysIn(tree).map(nodeOf));
+  computeAll(arraysGivenTo("evaluate", tree, arguments[1]).map(nodeOf));
   return tree;
 }
 
@@ -34,8 +33,7 @@ export function evaluate<T>(tree: T): T {
  * ```
  */
 export function dispose(tree: unknown): void {
-  begin("dispose");
-  for (const x of arraysIn(tree)) x[Symbol.dispose]();
+  for (const x of arraysGivenTo("dispose", tree, arguments[1])) x[Symbol.dispose]();
 }
 
 /**

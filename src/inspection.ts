@@ -7,7 +7,7 @@ import { begin, checkFunction } from "./core/check.ts";
 import { nodeOf } from "./core/ndarray.ts";
 import { backend, uncomputed } from "./core/runtime.ts";
 import { formatBytes, formatTable, printable } from "./core/table.ts";
-import { arraysIn } from "./core/tree.ts";
+import { arraysGivenTo } from "./core/tree.ts";
 
 /** A plan. It prints as a table. */
 export interface Explanation {
@@ -52,8 +52,8 @@ export interface Profile<T> {
  * ```
  */
 export function explain(tree: unknown): Explanation {
-  begin("explain");
-  const { executable, temporaryBytes } = preview(backend, uncomputed(arraysIn(tree).map(nodeOf)));
+  const nodes = arraysGivenTo("explain", tree, arguments[1]).map(nodeOf);
+  const { executable, temporaryBytes } = preview(backend, uncomputed(nodes));
   const kernels = executable.describe();
   return printable({ kernels, temporaryBytes }, () => {
     const rows = kernels.map(({ name, backend }, i) => [`${i + 1}`, name, backend]);

@@ -11,6 +11,18 @@ test("array() takes its dtype from the values", () => {
   expect(lz.f32.array([0.1]).item()).toBe(Math.fround(0.1));
 });
 
+test("rows of different types promote", () => {
+  expect(lz.array([Int32Array.of(1), Uint8Array.of(2)]).dtype).toBe("int32");
+  expect(lz.array([BigInt64Array.of(2n ** 60n + 1n), Int32Array.of(2)]).toTypedArray()[0]).toBe(2n ** 60n + 1n);
+  expect(lz.f32.array([Float64Array.of(0.1), [2]]).toArray()).toEqual([[0.1], [2]]);
+});
+
+test("linspace rounds integers down, and refuses those that do not fit", () => {
+  expect(lz.linspace(-2, 1, 5, { dtype: "int32" }).toArray()).toEqual([-2, -2, -1, 0, 1]);
+  expect(lz.linspace(0, 256, 2, { dtype: "uint8", endpoint: false }).toArray()).toEqual([0, 128]);
+  expect(() => lz.linspace(0, 1000, 3, { dtype: "uint8" })).toThrow(lz.DTypeError);
+});
+
 test("array() takes its shape from the nesting, or from an option", () => {
   expect([5, [], [[], []], [[1, 2, 3]]].map((values) => lz.array(values).shape)).toEqual([[], [0], [2, 0], [1, 3]]);
   expect(lz.array([1, 2, 3, 4], { shape: [2, 2] }).toArray()).toEqual([[1, 2], [3, 4]]);
@@ -37,6 +49,14 @@ test("arrays print as in NumPy", () => {
   expect(inspect(x)).toBe(`${x}`);
   expect(`${lz.zeros([0, 2])}`).toBe("array([], shape=[0, 2], dtype=float64)");
 });
+
+test.each([
+  [lz.array([0.1 + 0.2, 1]), "[0.3, 1.0]"],
+  [lz.array([1, 1e18, -0]), "[ 1e+00,  1e+18, -0e+00]"],
+  [lz.array([5e-324]), "[5e-324]"],
+  [lz.f32.array([1234.567, 0.03125, NaN]), "[1234.56700,    0.03125,        NaN]"],
+  [lz.f32.array([1e-4, -0]), "[ 0.0001, -0.0000]"],
+])("floats print no digits of noise, case %#", (x, text) => expect(`${x}`).toStartWith(`array(${text}, `));
 
 test("a huge lazy array prints its edges", () => {
   expect(`${lz.arange(2e9)}`).toMatch(

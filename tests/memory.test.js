@@ -83,7 +83,7 @@ test("a bad index on any thread is an IndexError, and everything stays readable"
       const indices = lz.evaluate(lz.setSlice(lz.remainder(lz.arange(length), 100), [place], -101));
       for (const bad of [lz.take(table, indices), lz.scatterAdd(table, indices, 1), lz.sum(lz.take(table, indices))]) {
         expect(() => lz.evaluate(bad)).toThrow(lz.IndexError);
-        expect(() => lz.evaluate(bad)).toThrow("index -101 is out of range for an axis of length 100");
+        expect(() => lz.evaluate(bad)).toThrow("index -101 is out of range for axis 0 of shape [100]");
       }
       expect(lz.sum(lz.take(table, lz.remainder(lz.arange(length), 100))).item()).toBe(total * length / 100);
       expect(lz.min(indices).item()).toBe(-101);

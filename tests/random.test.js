@@ -52,3 +52,23 @@ test("permutation holds each index once, out of order", () => {
   expect(order).not.toEqual(range(500));
   expect(order.sort((a, b) => a - b)).toEqual(range(500));
 });
+
+test("draws of split keys, and neighbours in one draw, are uncorrelated", () => {
+  const n = 100_000, [a, b, c] = [key(0), ...split(key(0), 2)].map((k) => lz.f32.random.normal(k, [n]));
+  for (const [p, q] of [[a, b], [b, c], [a, lz.roll(a, 1)]]) {
+    expect(Math.abs(lz.vecdot(p, q).item())).toBeLessThan(4 * Math.sqrt(n));
+  }
+});
+
+test("uniform spreads between bounds that are arrays, in either order", () => {
+  const x = uniform(key(0), [10_000], { min: lz.array(1), max: lz.array(0) });
+  expect(lz.mean(x).item()).toBeCloseTo(0.5, 1);
+});
+
+test("draws refuse what they cannot give", () => {
+  expect(() => uniform(key(0), [2], { max: Infinity })).toThrow(/^uniform: .*not finite/);
+  expect(() => lz.f32.random.uniform(key(0), [2], { min: -3e38, max: 3e38 })).toThrow(/not finite in float32/);
+  expect(() => integers(key(0), [2], { max: 5, dtype: "float32" })).toThrow(lz.DTypeError);
+  expect(() => normal(key(0), [1e5, 1e5])).toThrow(/^normal: shape \[100000, 100000\]/);
+  expect(() => split(key(0), 1e10)).toThrow(lz.MemoryError);
+});

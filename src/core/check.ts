@@ -1,8 +1,8 @@
 // Checks on what users pass. Every error starts with the name of the public function that is running.
 
 import { type DType, DTYPES } from "../../fusion/dtype.ts";
-import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
-import { commonShape, MAX_LENGTH, MAX_RANK, range, type Shape, showShape } from "../../fusion/shape.ts";
+import { DTypeError, IndexError, LazuliError, MemoryError, ShapeError } from "../../fusion/errors.ts";
+import { commonShape, MAX_LENGTH, MAX_RANK, range, type Shape, showShape, sizeOf } from "../../fusion/shape.ts";
 
 /** One axis or several. Negative ones count from the end. */
 export type Axes = number | readonly number[];
@@ -13,23 +13,32 @@ export function begin(name: string): void {
   operation = name;
 }
 
+export function currentOperation(): string {
+  return operation;
+}
+
 export function fail(kind: typeof LazuliError, message: string): never {
   throw new kind(`${operation}: ${message}`);
 }
 
 /** A short account of any value, for messages. */
 export function describe(value: unknown): string {
+  return describeTo(2, value);
+}
+
+function describeTo(depth: number, value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null) return String(value);
-  if (!Array.isArray(value)) {
-    return isPlainObject(value)
-      ? "an object"
-      : `an instance of ${Reflect.get(value, Symbol.toStringTag) ?? value.constructor?.name}`;
+  if (Array.isArray(value)) {
+    if (depth === 0) return "[…]";
+    const items = Array.from(value.slice(0, 8), (item) => describeTo(depth - 1, item));
+    return `[${items.join(", ")}${value.length > 8 ? ", …" : ""}]`;
   }
-  const items = value.slice(0, 8).map((item) => Array.isArray(item) ? "[…]" : describe(item));
-  return `[${items.join(", ")}${value.length > 8 ? ", …" : ""}]`;
+  if (isPlainObject(value)) return "an object";
+  const kind = Reflect.get(value, Symbol.toStringTag) ?? value.constructor?.name;
+  return kind === "NDArray" ? `an array of shape ${showShape(Reflect.get(value, "shape"))}` : `an instance of ${kind}`;
 }
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
@@ -38,12 +47,19 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
   return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
+export function listOptions(names: readonly string[]): string {
+  return names.length === 0 ? "it takes no options" : `the options are { ${names.join(", ")} }`;
+}
+
 export function checkOptions(options: unknown, names: readonly string[]): void {
-  const known = () => names.length === 0 ? "it takes none" : `the options are ${names.join(", ")}`;
   if (!isPlainObject(options)) {
-    fail(LazuliError, `expected an object of options (${known()}), but got ${describe(options)}`);
+    fail(LazuliError, `got ${describe(options)} in place of an object of options: ${listOptions(names)}`);
   }
-  for (const name in options) if (!names.includes(name)) fail(LazuliError, `unknown option "${name}": ${known()}`);
+  for (const name in options) {
+    if (!names.includes(name)) fail(LazuliError, `unknown option "${name}": ${listOptions(names)}`);
+    // NumPy's `None` does not always mean the default: `concat` flattens for it.
+    if (options[name] === null) fail(LazuliError, `option "${name}" is null: leave it out for the default`);
+  }
 }
 
 export function checkInteger(value: unknown, what: string, least = -Infinity, kind = LazuliError): number {
@@ -91,6 +107,18 @@ export function checkLimits(shape: Shape): Shape {
   return shape;
 }
 
+/** Refuses a shape of more than `limit` elements, which are called `what`. */
+export function checkSize(shape: Shape, limit = MAX_LENGTH, what = "elements"): void {
+  if (sizeOf(shape) <= limit) return;
+  fail(MemoryError, `shape ${showShape(shape)} makes ${sizeOf(shape)} ${what}, and the limit is ${limit}`);
+}
+
+/** The length of a JS list of arrays. Running out of JS heap would end the process. */
+export function checkListLength(length: number): number {
+  checkSize([length], 2 ** 20, "separate arrays");
+  return length;
+}
+
 /** A private copy of a user's shape. A number stands for a vector's length. */
 export function checkShape(given: number | Shape): Shape {
   const shape = typeof given === "number" ? [given] : checkList(given, "the shape", ShapeError);
@@ -103,6 +131,17 @@ export function checkAxis(axis: unknown, shape: Shape, rank = shape.length): num
   const value = checkInteger(axis, "the axis", -Infinity, ShapeError);
   if (value < -rank || value >= rank) fail(ShapeError, `axis ${value} is out of range for shape ${showShape(shape)}`);
   return value < 0 ? value + rank : value;
+}
+
+export function outOfRange(index: number, axis: number, shape: Shape): string {
+  return `index ${index} is out of range for axis ${axis} of shape ${showShape(shape)}`;
+}
+
+/** The index as a position along `axis`. */
+export function checkIndex(given: unknown, axis: number, shape: Shape): number {
+  const index = checkInteger(given, "an index", -Infinity, IndexError);
+  if (index < -shape[axis] || index >= shape[axis]) fail(IndexError, outOfRange(index, axis, shape));
+  return index < 0 ? index + shape[axis] : index;
 }
 
 /** Distinct axes in the given order, or all of them. */

@@ -2,7 +2,7 @@
 
 import { LazuliError } from "../../fusion/errors.ts";
 import { Node } from "../../fusion/graph/node.ts";
-import { begin, checkLimits, checkOptions, describe, fail, isPlainObject } from "./check.ts";
+import { begin, checkLimits, checkOptions, describe, fail, isPlainObject, listOptions } from "./check.ts";
 import { NDArray } from "./ndarray.ts";
 
 /** Takes the required arguments and then the options, which are never undefined. A node that it returns is wrapped. */
@@ -15,13 +15,30 @@ export function wrap(node: Node): NDArray {
   return new NDArray(node);
 }
 
+/** Whether the arguments end in the index and the list that `list.map(exp)` and `list.reduce(add)` add. */
+function isListCall(args: unknown[], arity: number): boolean {
+  const list = args[arity + 1], index = args[arity];
+  return Array.isArray(list) && typeof index === "number" && Object.is(list[index], args[arity - 1]);
+}
+
+/** A plain object is an operand, such as a normal equation, if it holds an array that no option accounts for. */
+function isOptions(value: unknown, names: readonly string[]): boolean {
+  if (!isPlainObject(value)) return false;
+  for (const name in value) if (value[name] instanceof NDArray && !names.includes(name)) return false;
+  return true;
+}
+
+function failCount(arity: number, options: readonly string[], args: unknown[]): never {
+  const wanted = arity === 1 ? "1 argument" : `${arity} arguments`;
+  return fail(LazuliError, `takes ${wanted} (${listOptions(options)}), but got ${describe(args)}`);
+}
+
 function invoke(name: string, arity: number, options: readonly string[], body: Body, args: unknown[]): unknown {
   begin(name);
-  // `list.map(exp)` passes an index and the list as well.
-  if (args.length === 3 && arity === 1 && Array.isArray(args[2]) && args[2][args[1] as number] === args[0]) {
-    args.length = 1;
+  if (args.length > arity + 1) {
+    if (!isListCall(args, arity)) failCount(arity, options, args);
+    args.length = arity;
   }
-  if (args.length > arity + 1) fail(LazuliError, `takes ${arity} arguments and options, but got ${describe(args)}`);
   const given = args[arity];
   if (given !== undefined) checkOptions(given, options);
   const [a, b, c] = args as never[], chosen = (given ?? NO_OPTIONS) as never;
@@ -33,12 +50,12 @@ function invoke(name: string, arity: number, options: readonly string[], body: B
 export function define<F>(name: string, arity: number, options: readonly string[], body: Body): F {
   return Object.defineProperty(
     (...args: unknown[]) => {
-      const endsInOptions = args.length === arity && options.length > 0 && isPlainObject(args[arity - 1]);
+      const endsInOptions = args.length === arity && options.length > 0 && isOptions(args[arity - 1], options);
       if (args.length >= arity && !endsInOptions) return invoke(name, arity, options, body, args);
       begin(name);
       const required = args.length - Number(endsInOptions);
-      if (required < arity - 1 || (required > 0 && isPlainObject(args[required - 1]))) {
-        fail(LazuliError, `takes ${arity} arguments, or all but the first, but got ${describe(args)}`);
+      if (required < arity - 1 || (required > 0 && isOptions(args[required - 1], options))) {
+        failCount(arity, options, args);
       }
       if (endsInOptions) checkOptions(args[arity - 1], options);
       if (args.slice(0, required).includes(undefined)) fail(LazuliError, "an argument is undefined");

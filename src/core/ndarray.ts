@@ -5,7 +5,7 @@ import type { DType, Element, TypedArrays } from "../../fusion/dtype.ts";
 import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { type Node, structureOf } from "../../fusion/graph/node.ts";
 import { type Shape, showShape } from "../../fusion/shape.ts";
-import { begin, fail } from "./check.ts";
+import { begin, checkFunction, checkSize, fail } from "./check.ts";
 import { formatArray } from "./print.ts";
 import { bounded, bufferOf } from "./runtime.ts";
 
@@ -17,6 +17,9 @@ export type Nested<T> = T | readonly Nested<T>[];
 
 /** A list of values, or of such lists. */
 export type NestedList<T> = (T | NestedList<T>)[];
+
+/** Engines end the process for a list that is much longer. */
+const MAX_ITEMS = 1e8;
 
 /** The node behind an array that has not been disposed. */
 export let nodeOf: (x: NDArray) => Node;
@@ -100,7 +103,10 @@ export class NDArray<D extends DType = DType> {
 
   /** The elements as nested lists, or the element itself if there are no axes. */
   toArray(): Item<D> | NestedList<Item<D>> {
-    const elements = this.#compute("toArray").read(), { shape } = this.#node, isBool = this.dtype === "bool";
+    const { shape, size } = this.#node, isBool = this.dtype === "bool";
+    begin("toArray");
+    checkSize(size > 0 ? shape : shape.slice(0, shape.indexOf(0)), MAX_ITEMS, "list items (use toTypedArray())");
+    const elements = this.#compute("toArray").read();
     let next = 0;
     const build = (axis: number): unknown => {
       if (axis === shape.length) return isBool ? elements[next++] !== 0 : toNumber(elements[next++]);
@@ -127,6 +133,8 @@ export class NDArray<D extends DType = DType> {
   ): G;
   pipe(...steps: ((x: NDArray) => NDArray)[]): NDArray;
   pipe(...steps: ((x: never) => unknown)[]): unknown {
+    begin("pipe");
+    for (const step of steps) checkFunction(step, "each step");
     return steps.reduce((value: unknown, step) => step(value as never), this);
   }
 

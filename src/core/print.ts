@@ -9,30 +9,41 @@ import { computeAll } from "./runtime.ts";
 /** A larger array shows only its edges. */
 const FULL_SIZE = 1000;
 const EDGE = 3;
+/** The most digits after the point. */
+const DIGITS = 8;
 const LINE_WIDTH = 100;
 /** A larger one is not stored just to be printed. */
 const STORED_SIZE = 2 ** 24;
 const PREFIX = "array(";
 
-function formatFloats(values: readonly number[], dtype: DType): string[] {
+/** The shortest decimal that reads back as this `float32`, so that 0.1 does not print as 0.100000001. */
+function shortest(value: number): number {
+  for (let digits = 1; digits <= 9 && value !== 0; digits++) {
+    const decimal = Number(value.toPrecision(digits));
+    if (Math.fround(decimal) === value) return decimal;
+  }
+  return value;
+}
+
+function formatFloats(values: readonly number[]): string[] {
   const sizes = values.filter((value) => Number.isFinite(value) && value !== 0).map(Math.abs);
   const largest = sizes.reduce((a, b) => Math.max(a, b), 0), least = sizes.reduce((a, b) => Math.min(a, b), Infinity);
   const isScientific = largest >= 1e8 || least < 1e-4 || largest > 1e5 * least;
   const write = (value: number, digits: number) =>
-    (Object.is(value, -0) ? "-" : "") + (isScientific ? value.toExponential(digits) : value.toFixed(digits));
-  const isExact = (value: number, digits: number) => {
-    const read = Number(write(value, digits));
-    return (dtype === "float32" ? Math.fround(read) : read) === value;
-  };
+    (Object.is(value, -0) ? "-" : "") +
+    (isScientific ? value.toExponential(digits).replace(/(?<=e.)\d$/, "0$&") : value.toFixed(digits));
+  const isEnough = (digits: number) =>
+    sizes.every((size) => Number(write(size, digits)) === Number(write(size, DIGITS)));
   let digits = 0;
-  while (digits < (dtype === "float32" ? 6 : 8) && !sizes.every((size) => isExact(size, digits))) digits++;
+  while (!isEnough(digits)) digits++;
   return values.map((value) =>
     Number.isFinite(value) ? write(value, digits) + (digits || isScientific ? "" : ".") : `${value}`
   );
 }
 
 function formatElements(elements: readonly Element[], dtype: DType): string[] {
-  if (dtype === "float32" || dtype === "float64") return formatFloats(elements as number[], dtype);
+  if (dtype === "float32") return formatFloats((elements as number[]).map(shortest));
+  if (dtype === "float64") return formatFloats(elements as number[]);
   return elements.map((element) => `${dtype === "bool" ? element !== 0 : element}`);
 }
 

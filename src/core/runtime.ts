@@ -7,6 +7,7 @@ import { LazuliError } from "../../fusion/errors.ts";
 import { compute } from "../../fusion/evaluate.ts";
 import { isOverdue } from "../../fusion/graph/keep.ts";
 import { type Node, partsOf, structureOf } from "../../fusion/graph/node.ts";
+import { blamed } from "./blame.ts";
 
 export const backend: CpuBackend = /* @__PURE__ */ new CpuBackend();
 
@@ -20,6 +21,14 @@ export function uncomputed(nodes: readonly Node[]): Node[] {
   return pending.length > 1 ? [...new Set(pending)] : pending;
 }
 
+function run(roots: readonly Node[]): void {
+  try {
+    compute(backend, roots);
+  } catch (error) {
+    throw blamed(error, roots);
+  }
+}
+
 export function computeAll(nodes: readonly Node[]): void {
   const pending = uncomputed(nodes);
   for (let i = 0; i < pending.length; i++) {
@@ -29,7 +38,7 @@ export function computeAll(nodes: readonly Node[]): void {
         "Return it and read it outside, or branch with where().",
     );
   }
-  if (pending.length > 0) compute(backend, pending);
+  if (pending.length > 0) run(pending);
 }
 
 /** All the elements of a node, computed now. */
@@ -46,6 +55,6 @@ export function elementsOf(node: Node): TypedArray {
 
 /** The node, computed if its graph has outgrown the budget. */
 export function bounded(node: Node): Node {
-  if (isOverdue(node)) compute(backend, [node]);
+  if (isOverdue(node)) run([node]);
   return node;
 }

@@ -13,8 +13,11 @@ export type LeafOf<T> = T extends NDArray ? T
   : T extends object ? LeafOf<T[keyof T]>
   : never;
 
-function isBranch(value: unknown): value is Record<string, unknown> {
+const MAX_DEPTH = 1000;
+
+function isBranch(value: unknown, depth = 0): value is Record<string, unknown> {
   if (typeof value !== "object" || value === null || value instanceof NDArray) return false;
+  if (depth > MAX_DEPTH) fail(LazuliError, `the tree holds itself, or is more than ${MAX_DEPTH} levels deep`);
   if (Array.isArray(value) || isPlainObject(value)) return true;
   return fail(LazuliError, `a tree holds NDArrays in plain lists and objects, but this one has ${describe(value)}`);
 }
@@ -34,27 +37,40 @@ function checkAlike(first: unknown, other: unknown, path: string): void {
 }
 
 /** Rebuilds the first tree with `f` of the leaves of all. A leaf is an array, or any value that is no object. */
-export function mapLeaves(f: (...leaves: unknown[]) => unknown, trees: readonly unknown[], path = ""): unknown {
+export function mapLeaves(
+  f: (...leaves: unknown[]) => unknown,
+  trees: readonly unknown[],
+  path = "",
+  depth = 0,
+): unknown {
   const [first] = trees, isAlone = trees.length === 1;
   for (let i = 1; i < trees.length; i++) checkAlike(first, trees[i], path);
-  if (!isBranch(first)) return isAlone ? f(first) : f(...trees);
+  if (!isBranch(first, depth)) return isAlone ? f(first) : f(...trees);
   const child = (key: string | number) =>
     mapLeaves(
       f,
       trees.map((tree) => (tree as Record<string, unknown>)[key]),
       isAlone ? "" : `${path}[${JSON.stringify(key)}]`,
+      depth + 1,
     );
   return Array.isArray(first)
     ? first.map((_, i) => child(i))
     : Object.fromEntries(Object.keys(first).map((key) => [key, child(key)]));
 }
 
-export function arraysIn(tree: unknown, found: NDArray[] = []): NDArray[] {
+export function arraysIn(tree: unknown, found: NDArray[] = [], depth = 0): NDArray[] {
   if (tree instanceof NDArray) found.push(tree);
-  else if (isBranch(tree)) {
-    for (const branch of Array.isArray(tree) ? tree : Object.values(tree)) arraysIn(branch, found);
+  else if (isBranch(tree, depth)) {
+    for (const branch of Array.isArray(tree) ? tree : Object.values(tree)) arraysIn(branch, found, depth + 1);
   }
   return found;
+}
+
+/** The arrays of a function's only argument. A second tree is refused, but not the index that `list.forEach` adds. */
+export function arraysGivenTo(name: string, tree: unknown, extra: unknown): NDArray[] {
+  begin(name);
+  if (typeof extra === "object") fail(LazuliError, "takes one tree: put several arrays in a list");
+  return arraysIn(tree);
 }
 
 /** The tree with its arrays replaced, in the order of `arraysIn`. */
@@ -78,6 +94,7 @@ export function treeMap<T, R>(
 ): R extends LeafOf<T> ? T : TreeOf<T, R> {
   begin("treeMap");
   checkFunction(f);
+  if (arguments.length < 2) fail(LazuliError, "needs a tree after the function");
   return mapLeaves((...leaves) => {
     const result = leaves[0] instanceof NDArray ? f(...leaves as LeafOf<T>[]) : leaves[0];
     begin("treeMap");

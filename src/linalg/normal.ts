@@ -4,7 +4,7 @@ import { LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { broadcast, cast } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { sameShape, showShape } from "../../fusion/shape.ts";
-import { checkBroadcast, checkBroadcastTo, describe, fail, isPlainObject } from "../core/check.ts";
+import { checkBroadcast, checkBroadcastTo, describe, fail } from "../core/check.ts";
 import { define, wrap } from "../core/define.ts";
 import { add, mul } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
@@ -58,19 +58,8 @@ function wide(x: Operand): Node {
   return cast(toNode(x), "float64");
 }
 
-/** `define` takes a plain object for options, so an equation reaches it in this wrapper. */
-class Given {
-  constructor(readonly equation: unknown) {}
-}
-
-function defineOnEquations<F>(...[name, ...rest]: Parameters<typeof define>): F {
-  const defined = define<(...args: unknown[]) => unknown>(name, ...rest);
-  const mark = (x: unknown) => isPlainObject(x) && ("ata" in x || "atb" in x) ? new Given(x) : x;
-  return Object.defineProperty((...args: unknown[]) => defined(...args.map(mark)), "name", { value: name }) as F;
-}
-
 function partsOf(given: unknown): [ata: Node, atb: Node] {
-  const equation = (given instanceof Given ? given.equation : given) as Partial<NormalEquation> | undefined;
+  const equation = given as Partial<NormalEquation> | undefined;
   if (equation?.ata === undefined || equation.atb === undefined) {
     fail(LazuliError, `an equation must be an object of ata and atb, but is ${describe(equation)}`);
   }
@@ -105,7 +94,7 @@ export const normalEquation: MakeNormalEquation = /* @__PURE__ */ define(
 );
 
 /** The equation of two sets of rows together. */
-export const mergeNormalEquations: MergeNormalEquations = /* @__PURE__ */ defineOnEquations(
+export const mergeNormalEquations: MergeNormalEquations = /* @__PURE__ */ define(
   "mergeNormalEquations",
   2,
   [],
@@ -121,7 +110,7 @@ export const mergeNormalEquations: MergeNormalEquations = /* @__PURE__ */ define
 );
 
 /** The `x` for which `(ata + ridge I) x = atb`, by Cholesky. Too few rows and no ridge may be a `LinAlgError`. */
-export const solveNormalEquation: SolveNormalEquation = /* @__PURE__ */ defineOnEquations(
+export const solveNormalEquation: SolveNormalEquation = /* @__PURE__ */ define(
   "solveNormalEquation",
   1,
   ["ridge"],

@@ -4,9 +4,10 @@ import { copyInto, type DType, DTYPES, type Element, isFloat, type TypedArray } 
 import { DTypeError, ShapeError } from "../../fusion/errors.ts";
 import { cast, stored } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import { checkStorable, MAX_RANK, type Shape, showShape, sizeOf } from "../../fusion/shape.ts";
-import { checkDType, checkLimits, describe, fail } from "../core/check.ts";
+import { MAX_RANK, type Shape, showShape, sizeOf } from "../../fusion/shape.ts";
+import { checkDType, checkLimits, checkSize, describe, fail } from "../core/check.ts";
 import { NDArray, type Nested, nodeOf } from "../core/ndarray.ts";
+import { promoteTypes } from "../core/operand.ts";
 import { backend } from "../core/runtime.ts";
 import { reshaped, resolveShape } from "./views.ts";
 
@@ -60,8 +61,7 @@ function isRow(value: unknown): value is Row {
 function rowsOf(data: unknown): { shape: Shape; rows: readonly Row[] } {
   const shape: number[] = [];
   for (let first = data; isRow(first) && shape.length <= MAX_RANK; first = first[0]) shape.push(first.length);
-  checkLimits(shape);
-  checkStorable("float64", shape);
+  checkSize(checkLimits(shape));
   let rows = [shape.length === 0 ? [data] : data as Row];
   for (const length of shape.slice(1)) {
     rows = rows.flatMap((row) => Array.from(row as Row[]));
@@ -85,11 +85,7 @@ function inferType(rows: readonly Row[], numberType: DType): DType {
       found.add((row as unknown[]).some((value) => typeof value === "bigint") ? "int64" : "bool");
     } else found.add(numberType);
   }
-  return found.size === 1
-    ? [...found][0]
-    : found.size === 2 && found.has("bool") && found.has("int64")
-    ? "int64"
-    : numberType;
+  return found.size > 0 ? [...found].reduce(promoteTypes) : numberType;
 }
 
 /** A user's value as `dtype`. Floats are rounded, and truncated for an integer dtype, but nothing wraps. */

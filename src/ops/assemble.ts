@@ -4,7 +4,17 @@ import { ShapeError } from "../../fusion/errors.ts";
 import * as build from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { range, sameShape, showShape, spliced } from "../../fusion/shape.ts";
-import { type Axes, checkAxis, checkInteger, checkList, checkRank, checkShape, describe, fail } from "../core/check.ts";
+import {
+  type Axes,
+  checkAxis,
+  checkInteger,
+  checkList,
+  checkListLength,
+  checkRank,
+  checkShape,
+  describe,
+  fail,
+} from "../core/check.ts";
 import { define, wrap } from "../core/define.ts";
 import { le, select } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
@@ -61,7 +71,8 @@ function repeated(x: Node, axis: number, count: number, eachElement: boolean): N
 }
 
 function rolled(x: Node, axis: number, shift: number): Node {
-  const length = x.shape[axis], cut = length && ((-checkInteger(shift, "the shift") % length) + length) % length;
+  checkInteger(shift, "the shift");
+  const length = x.shape[axis], cut = length && ((-shift % length) + length) % length;
   return build.concat([build.narrow(x, axis, cut, length - cut), build.narrow(x, axis, 0, cut)], axis);
 }
 
@@ -91,7 +102,7 @@ export const stack: Join = /* @__PURE__ */ define("stack", 1, ["axis"], (arrays:
 /** The slices along an axis, as a JS array. The default is the first axis. */
 export const unstack: Unstack = /* @__PURE__ */ define("unstack", 1, ["axis"], (x: Operand, options: AxisOption) => {
   const node = toNode(x), axis = checkAxis(options.axis ?? 0, node.shape);
-  return range(node.shape[axis]).map((i) => wrap(indexed(node, axis, i)));
+  return range(checkListLength(node.shape[axis])).map((i) => wrap(indexed(node, axis, i)));
 });
 
 /** Surrounds `x` with `value`, which is 0 by default: `pad(x, [[1, 1], [0, 2]])`. */
@@ -104,7 +115,11 @@ export const pad: WithArguments<[widths: PadWidths, options?: { readonly value?:
     const widths =
       (typeof given === "number" ? node.shape.map(() => given) : checkList(given, "the widths", ShapeError)).map((
         width,
-      ) => checkShape(typeof width === "number" ? [width, width] : width));
+      ) =>
+        (Array.isArray(width) ? Array.from(width) : [width, width]).map((end) =>
+          checkInteger(end, "a width", 0, ShapeError)
+        )
+      );
     if (widths.length !== node.shape.length || widths.some((pair) => pair.length !== 2)) {
       fail(
         ShapeError,

@@ -2,7 +2,7 @@
 
 import { type DType, type FloatType, isFloat } from "../../fusion/dtype.ts";
 import { LazuliError, ShapeError } from "../../fusion/errors.ts";
-import { broadcast, cast, filled, iota, reshape, scalar } from "../../fusion/graph/build.ts";
+import { broadcast, cast, filled, iota, map, reshape, scalar } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import type { Shape } from "../../fusion/shape.ts";
 import {
@@ -18,7 +18,7 @@ import {
 } from "../core/check.ts";
 import { define, defineDirect } from "../core/define.ts";
 import { add, eq, mul, select, sub } from "../core/formula.ts";
-import { NDArray, Scalar } from "../core/ndarray.ts";
+import { type NDArray, Scalar } from "../core/ndarray.ts";
 import { toNode, toNodeAs } from "../core/operand.ts";
 import type { DTypeOf, Operand } from "../core/types.ts";
 import { type Data, type DataType, fromData, toElementOf } from "./array.ts";
@@ -97,7 +97,7 @@ export function chosenType({ dtype }: DTypeOption, fallback: DType): DType {
 }
 
 function fullOf(shape: Shape, value: Operand | bigint, dtype: DType): Node {
-  const node = value instanceof NDArray ? toNodeAs(value, dtype) : scalar(toElementOf(value, dtype), dtype);
+  const node = typeof value === "object" ? toNodeAs(value, dtype) : scalar(toElementOf(value, dtype), dtype);
   checkBroadcastTo(node.shape, shape);
   return broadcast(node, shape);
 }
@@ -190,9 +190,14 @@ export function linspaceWith<F extends FloatType>(float: F): MakeLinspace<F> {
       const length = checkInteger(count, "the count", 0, ShapeError),
         endpoint = checkFlag(options.endpoint, "endpoint", true);
       const span = checkNumber(stop, "stop") - checkNumber(start, "start"), dtype = chosenType(options, float);
-      const values = progression(length, start, span / Math.max(1, length - Number(endpoint)), "float64");
-      if (!endpoint || length < 2) return cast(values, dtype);
-      return cast(select(eq(iota(length), scalar(length - 1, "int32")), scalar(stop, "float64"), values), dtype);
+      const step = span / Math.max(1, length - Number(endpoint)), values = progression(length, start, step, "float64");
+      const exact = endpoint && length > 1
+        ? select(eq(iota(length), scalar(length - 1, "int32")), scalar(stop, "float64"), values)
+        : values;
+      if (isFloat(dtype) || dtype === "bool") return cast(exact, dtype);
+      // Integers round down, as in NumPy, and must fit.
+      for (const end of [start, start + (length - 1) * step].slice(0, length)) toElementOf(Math.floor(end), dtype);
+      return cast(map("floor", exact), dtype);
     },
   );
 }
@@ -265,7 +270,10 @@ export interface AsType {
   <D extends DType>(dtype: D): (x: Operand) => NDArray<D>;
 }
 
-/** Converts to a dtype. Integers wrap; floats are truncated, stop at the dtype's limits, and NaN gives 0. */
+/**
+ * Converts to a dtype. Integers wrap; floats are truncated, stop at the dtype's limits, and NaN gives 0. A float
+ * reaches `uint8` by way of `int32`, so it wraps.
+ */
 export const astype: AsType = /* @__PURE__ */ define(
   "astype",
   2,

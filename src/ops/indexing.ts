@@ -5,7 +5,8 @@ import { IndexError, ShapeError } from "../../fusion/errors.ts";
 import { broadcast, cast, filled, gather, reshape, scatter } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { commonShape, type Shape, showShape, spliced } from "../../fusion/shape.ts";
-import { checkAxis, checkBroadcast, checkBroadcastTo, checkInteger, fail } from "../core/check.ts";
+import { withOrigin } from "../core/blame.ts";
+import { checkAxis, checkBroadcast, checkBroadcastTo, checkIndex, checkInteger, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { toIndexNode, toNode, toNodeFor } from "../core/operand.ts";
@@ -32,6 +33,7 @@ function indexedAxis({ shape }: Node, axis: number | undefined): number {
 }
 
 function checkIndexable(shape: Shape, axis: number, indices: Node): void {
+  if (indices.kind === "scalar") checkIndex(Number(indices.payload), axis, shape);
   if (shape[axis] === 0 && indices.size > 0) {
     fail(IndexError, `every index is out of range for axis ${axis} of shape ${showShape(shape)}`);
   }
@@ -44,7 +46,7 @@ function lined(indices: Node, { shape }: Node, axis: number): Node {
 }
 
 export function taken(x: Node, indices: Node, axis: number): Node {
-  return reshaped(gather(x, lined(indices, x, axis), axis), spliced(x.shape, axis, 1, ...indices.shape));
+  return reshaped(withOrigin(gather(x, lined(indices, x, axis), axis)), spliced(x.shape, axis, 1, ...indices.shape));
 }
 
 /** The slices at `indices` along an axis, which gives way to the indices' axes. */
@@ -72,7 +74,7 @@ export const takeAlongAxis: WithArguments<[indices: Indices, options?: AxisOptio
       );
     }
     checkIndexable(node.shape, axis, indices);
-    return gather(node, indices, axis);
+    return withOrigin(gather(node, indices, axis));
   },
 );
 
@@ -89,12 +91,8 @@ export const scatterAdd: WithArguments<[indices: Indices, values: Operand, optio
         axis = indexedAxis(node, options.axis);
       const shape = spliced(node.shape, axis, 1, ...indices.shape);
       checkBroadcastTo(values.shape, shape);
-      return scatter(
-        node,
-        lined(indices, node, axis),
-        reshaped(broadcast(values, shape), spliced(node.shape, axis, 1, indices.size)),
-        axis,
-      );
+      const flat = reshaped(broadcast(values, shape), spliced(node.shape, axis, 1, indices.size));
+      return withOrigin(scatter(node, lined(indices, node, axis), flat, axis));
     },
   );
 
@@ -114,6 +112,6 @@ export const accumarray: Accumarray = /* @__PURE__ */ define(
     const shape = checkBroadcast(indices.shape, values.shape),
       start = filled(0, values.dtype, [checkInteger(options.size, "size", 0, ShapeError)]);
     const flat = lined(broadcast(indices, shape), start, 0);
-    return scatter(start, flat, reshape(broadcast(values, shape), flat.shape), 0);
+    return withOrigin(scatter(start, flat, reshape(broadcast(values, shape), flat.shape), 0));
   },
 );

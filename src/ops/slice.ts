@@ -5,7 +5,7 @@ import { along, broadcast, pad, reshape, scalar, view } from "../../fusion/graph
 import type { Origin } from "../../fusion/graph/layout.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { type Shape, showShape } from "../../fusion/shape.ts";
-import { checkBroadcastTo, checkInteger, checkList, describe, fail } from "../core/check.ts";
+import { checkBroadcastTo, checkIndex, checkInteger, checkList, describe, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { toNode, toNodeFor } from "../core/operand.ts";
 import type { Operand, WithArguments } from "../core/types.ts";
@@ -27,13 +27,7 @@ interface Cut {
 function cutOf(spec: SliceSpec, axis: number, shape: Shape): Cut {
   const size = shape[axis];
   if (spec === null) return { start: 0, step: 1, length: size, isDropped: false };
-  if (typeof spec === "number") {
-    checkInteger(spec, "an index", -Infinity, IndexError);
-    if (spec < -size || spec >= size) {
-      fail(IndexError, `index ${spec} is out of range for axis ${axis} of shape ${showShape(shape)}`);
-    }
-    return { start: spec < 0 ? spec + size : spec, step: 1, length: 1, isDropped: true };
-  }
+  if (typeof spec === "number") return { start: checkIndex(spec, axis, shape), step: 1, length: 1, isDropped: true };
   if (!Array.isArray(spec) || spec.length < 2 || spec.length > 3) {
     fail(
       IndexError,

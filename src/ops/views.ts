@@ -103,7 +103,7 @@ export const moveaxis: WithArguments<[from: Axes, to: Axes]> = /* @__PURE__ */ d
   3,
   [],
   (x: Operand, from: Axes, to: Axes) => {
-    const node = toNode(x), [axes, places] = [from, to].map((given) => checkAxes(given ?? NaN, node.shape));
+    const node = toNode(x), [axes, places] = [from, to].map((given) => checkAxes([given].flat(), node.shape));
     if (axes.length !== places.length) {
       fail(
         ShapeError,

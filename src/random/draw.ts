@@ -1,14 +1,22 @@
 // Counter-based random numbers: element `i` is a hash of the key and `i`. So they are lazy, fuse into their readers,
 // and have the same bits on every back end and any number of threads.
 
-import { type DType, type FloatType, isFloat } from "../../fusion/dtype.ts";
+import { type DType, type FloatType, isFloat, toElement } from "../../fusion/dtype.ts";
 import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { cast, constant, gather, iota, map, narrow, reshape, scalar } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import { checkStorable, range, sameShape, type Shape, sizeOf } from "../../fusion/shape.ts";
-import { checkBroadcastTo, checkInteger, checkShape, describe, fail } from "../core/check.ts";
+import { range, sameShape, type Shape, sizeOf } from "../../fusion/shape.ts";
+import {
+  checkBroadcastTo,
+  checkInteger,
+  checkListLength,
+  checkShape,
+  checkSize,
+  describe,
+  fail,
+} from "../core/check.ts";
 import { define, defineDirect, wrap } from "../core/define.ts";
-import { add, binary, lt, mul, select, sub } from "../core/formula.ts";
+import { add, binary, eq, lt, mul, select, sub } from "../core/formula.ts";
 import { NDArray, nodeOf } from "../core/ndarray.ts";
 import { checkFits, toNodeAs } from "../core/operand.ts";
 import type { Operand } from "../core/types.ts";
@@ -60,7 +68,7 @@ function hash(key: Node, counters: Node, stream: number): Node {
 /** What gives 32 random bits for each element, from one of the key's streams. */
 function bitsOf(key: unknown, shape: Shape): (stream: number) => Node {
   const node = keyNode(key);
-  checkStorable("uint32", shape);
+  checkSize(shape);
   const counters = reshape(cast(iota(sizeOf(shape)), "uint32"), shape);
   return (stream) => hash(node, counters, stream);
 }
@@ -73,6 +81,12 @@ function topBits(bits: Node, count: number, dtype: DType): Node {
 function unit(bits: (stream: number) => Node, stream: number, dtype: DType): Node {
   if (dtype === "float32") return mul(topBits(bits(stream), 24, dtype), 2 ** -24);
   return mul(add(mul(topBits(bits(stream), 26, dtype), 2 ** 27), topBits(bits(stream + 1), 27, dtype)), 2 ** -53);
+}
+
+/** One minus `unit`, so in (0, 1]. Small `float32` values use all 32 bits, which takes normals out to 6.7σ. */
+function positiveUnit(bits: (stream: number) => Node, dtype: DType): Node {
+  if (dtype === "float64") return sub(1, unit(bits, 0, dtype));
+  return mul(add(cast(map("not", bits(0)), dtype), 0.5), 2 ** -32);
 }
 
 function floatOption(options: DTypeOption, float: FloatType): DType {
@@ -99,12 +113,15 @@ export function uniformWith<F extends FloatType>(float: F): Uniform<F> {
     const shape = checkShape(given), dtype = floatOption(options, float), fraction = unit(bitsOf(key, shape), 0, dtype);
     if (options.min === undefined && options.max === undefined) return fraction;
     const { min = 0, max = 1 } = options, [low, high] = [min, max].map((bound) => parameter(bound, dtype, shape));
-    if (typeof min === "number" && typeof max === "number" && !(min <= max)) {
-      fail(LazuliError, `min ${min} must not be above max ${max}`);
+    if (typeof min === "number" && typeof max === "number") {
+      if (min > max) fail(LazuliError, `min ${min} must not be above max ${max}`);
+      if (![min, max, max - min].every((value) => Number.isFinite(toElement(value, dtype)))) {
+        fail(LazuliError, `the range from ${min} to ${max} is not finite in ${dtype}`);
+      }
     }
     const value = add(low, mul(fraction, sub(high, low)));
     // Rounding can reach the end that is left out.
-    return select(binary("lessEqual", high, value), low, value);
+    return select(eq(value, high), low, value);
   });
 }
 
@@ -117,7 +134,7 @@ export function normalWith<F extends FloatType>(float: F): Normal<F> {
       { mean, std } = options;
     if (typeof std === "number" && !(std >= 0)) fail(LazuliError, `std must not be negative, but is ${std}`);
     // Box and Muller's transform.
-    const radius = map("sqrt", mul(map("log", sub(1, unit(bits, 0, dtype))), -2));
+    const radius = map("sqrt", mul(map("log", positiveUnit(bits, dtype)), -2));
     const standard = mul(radius, map("cos", mul(unit(bits, 2, dtype), 2 * Math.PI)));
     const scaled = std === undefined ? standard : mul(standard, parameter(std, dtype, shape));
     return mean === undefined ? scaled : add(scaled, parameter(mean, dtype, shape));
@@ -133,7 +150,7 @@ export const key: (seed: number) => Key = /* @__PURE__ */ defineDirect("key", 1,
 /** `count` new keys, as a JS array. */
 export const split: FromKey<Key[]> = /* @__PURE__ */ define("split", 2, [], (key: Key, count: number) => {
   const node = keyNode(key), words = cast(iota(2), "uint32");
-  return range(checkInteger(count, "the count", 0)).map((i) =>
+  return range(checkListLength(checkInteger(count, "the count", 0))).map((i) =>
     wrap(hash(node, add(words, scalar(2 * i, "uint32")), SPLIT_STREAM))
   );
 });
@@ -152,6 +169,7 @@ export const integers: Draw<{ readonly min?: number; readonly max: number }, "in
     ["min", "max", "dtype"],
     (key: Key, given: Shape, options: DTypeOption & { min?: number; max?: number }) => {
       const bits = bitsOf(key, checkShape(given)), dtype = chosenType(options, "int32");
+      if (isFloat(dtype)) fail(DTypeError, `dtype must be an integer type, but is ${dtype}. Use astype().`);
       const min = checkInteger(options.min ?? 0, "min"), count = checkInteger(options.max, "max", min + 1) - min;
       if (count > 2 ** 32) fail(LazuliError, `the range holds ${count} values, and the limit is 2^32`);
       for (const end of [min, min + count - 1]) checkFits(end, dtype);
