@@ -100,6 +100,14 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
       }
     }));
 
+  test("the derivative of a dense form takes no more than the dense size", () =>
+    using(settings, () => {
+      const x = lz.nn.relu(new Dice(1).wholes([600, 131], "float64"));
+      const gradient = lz.grad((s) => lz.sum(lz.square(lz.repeat(s, 2, { axis: 1 }))))(lz.sparse.fromDense(x));
+      expect(lz.explain(gradient).temporaryBytes).toBeLessThan(64 * x.size);
+      expect(gradient.toArray()).toEqual(multiply(x, 4).toArray());
+    }));
+
   test("the regression step is one pass over the entries, and stores only the gradient", () =>
     using(settings, () => {
       const dice = new Dice(1), x = lz.evaluate(lz.sparse.fromDense(lz.nn.relu(dice.wholes([300, 50], "float64"))));

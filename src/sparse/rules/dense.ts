@@ -13,11 +13,13 @@ import {
   scatter,
 } from "../../../fusion/graph/build.ts";
 import type { Node } from "../../../fusion/graph/node.ts";
-import { checkStorable, sizeOf, stridesOf } from "../../../fusion/shape.ts";
+import { checkStorable, MAX_LENGTH, sizeOf, stridesOf } from "../../../fusion/shape.ts";
+import { withPullback } from "../../autodiff/custom.ts";
+import { unbroadcast } from "../../autodiff/views.ts";
 import { add, binary, eq, le, lt, mul, select, sub } from "../../core/formula.ts";
 import { spread } from "../../ops/contract.ts";
 import { type Matrix, withRank } from "../matrix.ts";
-import { perEntry } from "./sample.ts";
+import { perEntry, valuesAt } from "./sample.ts";
 
 /** Each element's position among the entries, or -1, by a binary search of its row with no branch. */
 function searched({ pattern, shape, axes }: Matrix): Node {
@@ -48,5 +50,16 @@ export function denseForm(matrix: Matrix, whole: boolean): Node {
   // A node of its own, since the caller may store it.
   if (pattern.count === 0) return alias(broadcast(fill, shape), "copy");
   const positions = whole ? reshape(placed(matrix), withRank(shape, Math.max(shape.length, 1))) : searched(matrix);
-  return reshape(matrix.at(positions, fill), shape);
+  const forward = ([values, fill]: Node[]) => [reshape(matrix.with({ values }).at(positions, fill), shape)];
+  const parts = [matrix.values, fill];
+  if (sizeOf(shape) > MAX_LENGTH) return forward(parts)[0];
+  // The look-up's own derivative would scatter each row of the cotangent over all the entries.
+  return withPullback(
+    parts,
+    forward,
+    (_, __, [cotangent], input) =>
+      input === 0
+        ? valuesAt(matrix, cotangent)
+        : unbroadcast(select(lt(reshape(positions, shape), 0), cotangent, 0), fill.shape),
+  )[0];
 }
