@@ -79,7 +79,7 @@ class Batch {
 
   #replay({ inputs, outputs, backward }: Entry): void {
     if (!backward) return void this.forms.set(outputs[0], bounded(this.#node(outputs[0], inputs)));
-    const [operands, results] = [inputs, outputs].map((nodes) => nodes.map((node) => this.full(node)));
+    const [operands, results] = [inputs, outputs].map((nodes) => nodes.map((node) => denseOf(this.full(node))));
     const attached = attachPullback(operands, results, (xs, ys, gs, input, isMasked) => {
       const [a, b] = [xs.length, xs.length + ys.length];
       return batched(
