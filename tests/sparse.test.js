@@ -67,6 +67,11 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
     expect(padded(s).toArray()).toEqual(expected);
   });
 
+  check("a derivative reaches a sparse batch through a given pullback", () => {
+    const a = sparse([[1, 0, 2], [0, 3, 0]]), loss = (b) => lz.sum(lz.vmap((v) => lz.multiply(a, v))(b));
+    expect(lz.grad(loss)(sparse([[2, 0, 0], [0, 0, 1]])).toArray()).toEqual([[1, 0, 0], [0, 0, 2]]);
+  });
+
   check("a product with very many columns is sorted", () => {
     const columns = [9e6, 5, 4e6, 1023, 1024, 9e6], rows = [0, 0, 0, 1, 1, 1];
     const product = toCoo(
