@@ -1,10 +1,13 @@
 // What the compiler asks of a back end.
 
 import type { DType, Element, TypedArray } from "./dtype.ts";
+import type { Node } from "./graph/node.ts";
 import type { Plan } from "./plan/plan.ts";
 
 /** Stored elements, row-major, that never change. */
 export interface Buffer {
+  /** Missing on the CPU. */
+  readonly device?: Device;
   readonly dtype: DType;
   readonly length: number;
   /** A copy of the elements. */
@@ -53,3 +56,14 @@ export interface Backend {
   /** A buffer of `length` elements, which `fill` writes. */
   store(dtype: DType, length: number, fill: (target: TypedArray) => void): Buffer;
 }
+
+/** A back end with memory of its own. */
+export interface Device extends Backend {
+  /** Throws if it cannot compute the node. */
+  check(node: Node): void;
+  /** Whether a node that is in no place must be computed on the CPU before the device can use it. */
+  needsHost(node: Node): boolean;
+}
+
+/** Where a node is computed. One that is built from no stored data is in no place, and joins what it meets. */
+export type Place = Device | "cpu" | undefined;

@@ -1,6 +1,6 @@
 // Computes nodes: finds or makes the plan for their graph, runs it, and gives them their results.
 
-import type { Argument, Backend, Buffer, Executable } from "./backend.ts";
+import type { Argument, Backend, Buffer, Device, Executable } from "./backend.ts";
 import { withKeepsakes } from "./graph/keep.ts";
 import { type Node, sortedGraph, takesArgument } from "./graph/node.ts";
 import { Signature } from "./graph/signature.ts";
@@ -31,15 +31,31 @@ export function prepare(backend: Backend, order: readonly Node[], outputs: reado
   return cache.set(signature.hash, prepared, words.length + PLAN_OVERHEAD_WORDS);
 }
 
+/** A node that is in no place must stay readable on the CPU, so a device keeps only its own. */
+function outputsFor(backend: Backend, roots: readonly Node[], order: readonly Node[]): readonly Node[] {
+  const outputs = withKeepsakes(roots, order);
+  return roots[0]?.place === backend ? outputs.filter((node) => node.place === backend) : outputs;
+}
+
+/** The nodes under `roots` that the CPU must compute before `device` can. */
+export function hostWork(device: Device, roots: readonly Node[]): Node[] {
+  const seen = new Set(roots), found: Node[] = [];
+  for (const node of seen) {
+    if (node.place === undefined && node.buffer === undefined && device.needsHost(node)) found.push(node);
+    else for (const input of node.inputs) seen.add(input);
+  }
+  return found;
+}
+
 /** The plan that `compute` would run for these distinct, uncomputed nodes. */
 export function preview(backend: Backend, roots: readonly Node[]): Prepared {
   const order = sortedGraph(roots);
-  return prepare(backend, order, withKeepsakes(roots, order));
+  return prepare(backend, order, outputsFor(backend, roots, order));
 }
 
 /** Computes these distinct, uncomputed nodes together. */
 export function compute(backend: Backend, roots: readonly Node[]): void {
-  const order = sortedGraph(roots), outputs = withKeepsakes(roots, order);
+  const order = sortedGraph(roots), outputs = outputsFor(backend, roots, order);
   const { executable } = prepare(backend, order, outputs);
   const inputs: Buffer[] = [], args: Argument[] = [];
   for (let i = 0; i < order.length; i++) {

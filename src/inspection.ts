@@ -5,7 +5,7 @@ import { preview } from "../fusion/evaluate.ts";
 import { type Observer, observers } from "../fusion/observer.ts";
 import { begin, checkFunction } from "./core/check.ts";
 import { nodeOf } from "./core/ndarray.ts";
-import { backend, uncomputed } from "./core/runtime.ts";
+import { byBackend, uncomputed } from "./core/runtime.ts";
 import { formatBytes, formatTable, printable } from "./core/table.ts";
 import { arraysGivenTo } from "./core/tree.ts";
 
@@ -53,8 +53,9 @@ export interface Profile<T> {
  */
 export function explain(tree: unknown): Explanation {
   const nodes = arraysGivenTo("explain", tree, arguments[1]).map(nodeOf);
-  const { executable, temporaryBytes } = preview(backend, uncomputed(nodes));
-  const kernels = executable.describe();
+  const plans = byBackend(uncomputed(nodes)).map(([backend, own]) => preview(backend, uncomputed(own)));
+  const kernels = plans.flatMap(({ executable }) => executable.describe());
+  const temporaryBytes = plans.reduce((sum, plan) => sum + plan.temporaryBytes, 0);
   return printable({ kernels, temporaryBytes }, () => {
     const rows = kernels.map(({ name, backend }, i) => [`${i + 1}`, name, backend]);
     const summary = `${kernels.length} ${kernels.length === 1 ? "kernel" : "kernels"}, ${
@@ -75,16 +76,20 @@ function formatProfile({ kernels, compilations, peakBytes }: Profile<unknown>): 
 }
 
 /**
- * Runs `fn` and reports the kernels that ran before it returned. Arrays that it leaves lazy cost nothing yet.
+ * Runs `fn` and reports the kernels that ran before it returned. Arrays that it leaves lazy cost nothing yet. If `fn`
+ * is async, so is the profile, and only then does it have a GPU's times.
  *
  * ```ts
  * console.log(lz.profile(() => lz.sum(lz.arange(1000)).item()));
  * ```
  */
-export function profile<T>(fn: () => T): Profile<T> {
+export function profile<T>(fn: () => Promise<T>): Promise<Profile<T>>;
+export function profile<T>(fn: () => T): Profile<T>;
+export function profile(fn: () => unknown): Profile<unknown> | Promise<Profile<unknown>> {
   begin("profile");
   checkFunction(fn, "fn");
   const totals = new Map<string, KernelProfile>();
+  const timings: Promise<unknown>[] = [];
   let compilations = 0, peakBytes = 0;
   const observer: Observer = {
     launched({ name, bytes, flops }, ms) {
@@ -97,15 +102,25 @@ export function profile<T>(fn: () => T): Profile<T> {
         flops: sum.flops + flops,
       });
     },
+    timed({ name }, time) {
+      timings.push(time.then((ms) => totals.set(name, { ...totals.get(name)!, ms: totals.get(name)!.ms + ms })));
+    },
     compiled: () => compilations++,
     holds: (bytes) => peakBytes = Math.max(peakBytes, bytes),
   };
-  observers.push(observer);
-  try {
-    const result = fn(),
-      report = { result, kernels: [...totals.values()].sort((a, b) => b.ms - a.ms), compilations, peakBytes };
+  const stop = () => observers.splice(observers.indexOf(observer), 1);
+  function reportOn(result: unknown): Profile<unknown> {
+    const report = { result, kernels: [...totals.values()].sort((a, b) => b.ms - a.ms), compilations, peakBytes };
     return printable(report, () => formatProfile(report));
-  } finally {
-    observers.pop();
   }
+
+  observers.push(observer);
+  let result: unknown;
+  try {
+    result = fn();
+  } finally {
+    if (!(result instanceof Promise)) stop();
+  }
+  if (!(result instanceof Promise)) return reportOn(result);
+  return result.finally(stop).then((value) => Promise.all(timings).then(() => reportOn(value)));
 }

@@ -1,12 +1,8 @@
 // Prints primitives as JavaScript. A `bool` is a boolean, an `int64` a bigint, and all else a number.
 
 import { type DType, DTYPES, type Element, isFloat, toElement } from "../../fusion/dtype.ts";
+import { type Variable, Writer } from "../../fusion/loops/writer.ts";
 import type { Emitter, HostFunction, Primitive } from "../../fusion/math/term.ts";
-
-export interface Variable {
-  readonly dtype: DType;
-  readonly name: string;
-}
 
 const bits = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 
@@ -114,27 +110,9 @@ function castText({ name, dtype: from }: Variable, to: DType): string {
   return WRAP[to](`Math.min(Math.max(${name}, ${min}), ${max})`);
 }
 
-export class JsEmitter implements Emitter<Variable> {
-  readonly lines: string[] = [];
-  #depth = 1;
-  #count = 0;
-
-  line(text: string): void {
-    this.lines.push("  ".repeat(this.#depth) + text);
-  }
-
-  block(head: string, body: () => void): void {
-    this.line(`${head} {`);
-    this.#depth++;
-    body();
-    this.#depth--;
-    this.line("}");
-  }
-
-  define(text: string, dtype: DType, keyword = "const"): Variable {
-    const name = `v${this.#count++}`;
-    this.line(`${keyword} ${name} = ${text};`);
-    return { name, dtype };
+export class JsEmitter extends Writer implements Emitter<Variable> {
+  constructor() {
+    super("const", "let");
   }
 
   literal(value: Element, dtype: DType): Variable {
@@ -156,11 +134,5 @@ export class JsEmitter implements Emitter<Variable> {
 
   host(name: HostFunction, args: Variable[]): Variable {
     return this.define(`host.${name}(${args.map((arg) => arg.name).join(", ")})`, "float64");
-  }
-
-  rare(condition: Variable, slow: () => Variable, usual: Variable): Variable {
-    const result = this.define(usual.name, usual.dtype, "let");
-    this.block(`if (${condition.name})`, () => this.line(`${result.name} = ${slow().name};`));
-    return result;
   }
 }

@@ -13,9 +13,10 @@ import {
   type Place,
   type Size,
   type Sum,
-} from "../loops/code.ts";
-import { applyOp, mergeSums, startSum } from "../values.ts";
-import { HELPERS, JsEmitter, type Variable } from "./emitter.ts";
+} from "../../fusion/loops/code.ts";
+import { applyOp, mergeSums, startSum } from "../../fusion/loops/values.ts";
+import type { Variable } from "../../fusion/loops/writer.ts";
+import { HELPERS, JsEmitter } from "./emitter.ts";
 import { LaneSum } from "./lane_sum.ts";
 
 /** Runs units `first` to `end`. A parameter is a number, or the position of an array or of an argument. */
@@ -117,7 +118,7 @@ class Printer {
       const { op, dtype } = sum, inLanes = lanes > 1 && orderMatters(op, dtype);
       const state = inLanes
         ? [emitter.define(`new LaneSum(${op === "multiply"}, ${dtype === "float32"}, ${lanes}, ${end})`, dtype)]
-        : startSum(emitter, sum).map(({ name, dtype }) => emitter.define(name, dtype, "let"));
+        : startSum(emitter, sum).map((start) => emitter.variable(start));
       this.#sums.set(sum.id, { sum, state, inLanes, counter: { name: `i${id}`, dtype: "int32" } });
       this.#values.set(sum.id, state[state.length - 1]);
     }
@@ -136,9 +137,7 @@ class Printer {
     const emitter = this.#emitter, { sum, state, inLanes, counter } = this.#sums.get(id)!;
     const term = args.length === 1 ? args[0] : applyOp(emitter, "multiply", args, sum.dtype);
     if (inLanes) return emitter.line(`${state[0].name}.add(${counter.name}, ${term.name});`);
-    mergeSums(emitter, sum, state, [term, counter], true).forEach(({ name }, i) =>
-      emitter.line(`${state[i].name} = ${name};`)
-    );
+    emitter.assign(state, mergeSums(emitter, sum, state, [term, counter], true));
   }
 }
 

@@ -1,21 +1,15 @@
 // The sizes of a product's register tiles and cache blocks. None of them changes the result's bits.
 
 import { type DType, DTYPES } from "../../fusion/dtype.ts";
-import { type Loop, tripsOf } from "../../fusion/ir/affine.ts";
-import type { Expr } from "../../fusion/ir/expr.ts";
-import { type Partition, partition, roundUp } from "./partition.ts";
-import type { Target } from "./program.ts";
+import { tripsOf } from "../../fusion/ir/affine.ts";
+import type { Side } from "../../fusion/loops/sides.ts";
+import { type Partition, partition, roundUp } from "../../fusion/loops/partition.ts";
+import type { Target } from "./target.ts";
 
 /** The terms in a packed block. A tile's share of the right operand then stays in the first-level cache. */
 export const DEPTH = 160;
 /** The multiply-adds below which a unit of work is not cut further for the threads' sake. */
 const LEAST_TERMS = 2 ** 17;
-
-/** An operand, and the kernel's loops that only it varies with. */
-export interface Side {
-  readonly operand: Expr;
-  readonly loops: readonly Loop[];
-}
 
 interface Tile {
   readonly tileRows: number;

@@ -32,10 +32,10 @@ import {
 import { Rewriter, substitute } from "../../fusion/ir/rewrite.ts";
 import { type Fold, identityOf } from "../../fusion/ops.ts";
 import { range } from "../../fusion/shape.ts";
-import { Partials } from "./partials.ts";
-import { bindingsOf, partition, unitsOf } from "./partition.ts";
-import { STRIP, UNIT_WORK } from "./plain.ts";
-import { nested, type Phase, serial, type Statement, type Store } from "./program.ts";
+import { Partials } from "../../fusion/loops/partials.ts";
+import { bindingsOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
+import { UNIT_WORK } from "./plain.ts";
+import { nested, type Phase, serial, type Statement, type Store } from "../../fusion/loops/program.ts";
 
 const MAX_BLOCKS = 64;
 /** A row of this many `float64` sums stays in the first-level cache. */

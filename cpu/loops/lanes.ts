@@ -5,7 +5,7 @@ import { type Index, type Loop, tripsOf } from "../../fusion/ir/affine.ts";
 import { type Expr, ownCost } from "../../fusion/ir/expr.ts";
 import { orderMatters } from "../../fusion/ops.ts";
 import { SHORT } from "../../fusion/plan/strategy.ts";
-import { type Item, type Scope, scopesIn } from "./outline.ts";
+import { type Item, type Scope, scopesIn } from "../../fusion/loops/outline.ts";
 
 /** Four lanes moved one at a time, against one vector. */
 const STRIDED_COST = 7;

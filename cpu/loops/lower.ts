@@ -5,15 +5,16 @@ import { type Expr, expressionsIn, load, newSlot } from "../../fusion/ir/expr.ts
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Kernel, Nest } from "../../fusion/plan/plan.ts";
 import { partsOf, rewriteSinks } from "../../fusion/plan/steps.ts";
-import { type Code, Encoder, type Instruction, type Param } from "./code.ts";
+import { type Code, Encoder, type Instruction, type Param } from "../../fusion/loops/code.ts";
 import { chooseLanes, type Repack } from "./lanes.ts";
-import { outline } from "./outline.ts";
+import { outline } from "../../fusion/loops/outline.ts";
 import { plainPhase } from "./plain.ts";
 import { productPhases } from "./product.ts";
-import { type Phase, rewriteBody, type Target } from "./program.ts";
+import { type Phase, rewriteBody } from "../../fusion/loops/program.ts";
 import { scatterPhases } from "./scatter.ts";
 import { staging } from "./stage.ts";
 import { blockedSums } from "./sums.ts";
+import type { Target } from "./target.ts";
 
 export interface Lowered {
   readonly code: Code;

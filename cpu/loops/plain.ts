@@ -5,13 +5,11 @@ import { contiguousLoads, type Expr, expressionsIn, workOf } from "../../fusion/
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
 import { partsOf } from "../../fusion/plan/steps.ts";
-import { bindingsOf, partition, unitsOf } from "./partition.ts";
-import { nested, type Phase, rewriteBody, serial } from "./program.ts";
+import { bindingsOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
+import { nested, type Phase, rewriteBody, serial } from "../../fusion/loops/program.ts";
 
 /** A unit of work takes a few microseconds. */
 export const UNIT_WORK = 2 ** 16;
-/** The widest vector loop, and a cache line of `float32`. */
-export const STRIP = 16;
 const TRANSPOSE_TILE = 32;
 
 export function plainPhase({ loops: allLoops, sinks }: Nest): Phase {

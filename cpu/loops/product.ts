@@ -28,22 +28,20 @@ import {
 } from "../../fusion/ir/expr.ts";
 import { Rewriter, substitute } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
-import { partsOf, rewriteSinks } from "../../fusion/plan/steps.ts";
+import { partsOf } from "../../fusion/plan/steps.ts";
 import { range, sameShape } from "../../fusion/shape.ts";
-import { type Blocking, blockingOf, DEPTH, type Side } from "./blocking.ts";
-import { bindingsOf, type Block, inOrderOf, partition, unitsOf } from "./partition.ts";
-import { plainPhase, STRIP } from "./plain.ts";
-import { nested, type Phase, rewriteBody, serial, type Statement, type Target } from "./program.ts";
-import { Partials } from "./partials.ts";
+import { liesAlong, replacing, type Side, sidesOf } from "../../fusion/loops/sides.ts";
+import { type Blocking, blockingOf, DEPTH } from "./blocking.ts";
+import { bindingsOf, type Block, inOrderOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
+import { plainPhase } from "./plain.ts";
+import { nested, type Phase, rewriteBody, serial, type Statement } from "../../fusion/loops/program.ts";
+import { Partials } from "../../fusion/loops/partials.ts";
+import type { Target } from "./target.ts";
 
 /** A product with few results and many terms is also cut along its terms. */
 const FEW_RESULTS = 2 ** 15;
 const BLOCKS_PER_SPLIT = 4;
 const MAX_SPLITS = 64;
-
-function replacing(nest: Nest, product: Expr, value: Expr): Nest["sinks"] {
-  return rewriteSinks(nest.sinks, new Rewriter([], (part) => part === product ? value : part));
-}
 
 export function productPhases(nest: Nest, product: Expr, target: Target): Phase[] {
   const results = tripsOf(nest.loops), isRagged = product.over[0].isRagged;
@@ -62,16 +60,6 @@ export function productPhases(nest: Nest, product: Expr, target: Target): Phase[
     multiply({ loops: nest.loops, sinks }, product, target, split, perSplit),
     plainPhase({ loops: nest.loops, sinks: replacing(nest, product, total) }),
   ];
-}
-
-/** The kernel's loops by the operands that vary with them. */
-function sidesOf(loops: readonly Loop[], { args: [a, b], over }: Expr): { batch: Loop[]; sides: [Side, Side] } {
-  const isShared = (loop: Loop) =>
-    over[0].count.loops.includes(loop) || (a.loops.includes(loop) && b.loops.includes(loop));
-  const batch = loops.filter(isShared), inB = loops.filter((loop) => isShared(loop) || b.loops.includes(loop));
-  const left = { operand: a, loops: loops.filter((loop) => !inB.includes(loop)) };
-  const right = { operand: b, loops: inB.filter((loop) => !batch.includes(loop)) };
-  return { batch, sides: left.loops.includes(loops[loops.length - 1]) ? [right, left] : [left, right] };
 }
 
 function isSymmetric([left, right]: readonly Side[]): boolean {
@@ -144,10 +132,6 @@ function multiply(nest: Nest, product: Expr, target: Target, split = new Loop(1)
     literals: tiles.literals,
     unroll: blocking.unroll,
   };
-}
-
-function liesAlong({ operand, loops }: Side): boolean {
-  return loops.length > 0 && contiguousLoads([operand], loops[loops.length - 1]) > 0;
 }
 
 /** A thread's packed blocks and sums. Their strides are odd numbers of cache lines, so that rows do not collide. */

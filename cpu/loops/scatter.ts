@@ -4,10 +4,10 @@ import { combine, div, indexOf, Loop, scaleOf, tripsOf } from "../../fusion/ir/a
 import { accumulatorOf, apply, convert, expressionsIn, literal, workOf } from "../../fusion/ir/expr.ts";
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
-import { bindingsOf, inOrderOf, partition, unitsOf } from "./partition.ts";
-import { plainPhase, STRIP, UNIT_WORK } from "./plain.ts";
-import { nested, type Phase, rewriteBody, serial, type Store } from "./program.ts";
-import { Partials } from "./partials.ts";
+import { bindingsOf, inOrderOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
+import { plainPhase, UNIT_WORK } from "./plain.ts";
+import { nested, type Phase, rewriteBody, serial, type Store } from "../../fusion/loops/program.ts";
+import { Partials } from "../../fusion/loops/partials.ts";
 
 const MAX_COPIES = 16;
 /** A copy of the result pays for itself from this many updates for each element. */

@@ -5,9 +5,8 @@ import { accumulatorOf, convert, type Expr, reduction, type Strategy } from "../
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import { orderMatters, type Reduction } from "../../fusion/ops.ts";
 import { SHORT } from "../../fusion/plan/strategy.ts";
-import { type Block, partition } from "./partition.ts";
-import { STRIP } from "./plain.ts";
-import type { Target } from "./program.ts";
+import { type Block, partition, STRIP } from "../../fusion/loops/partition.ts";
+import type { Target } from "./target.ts";
 
 /** How many terms one accumulator takes. */
 const RUN = { float32: 32, float64: 512 };

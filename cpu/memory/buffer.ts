@@ -4,26 +4,23 @@ import type { Buffer } from "../../fusion/backend.ts";
 import { copyInto, type DType, DTYPES, type Element, type TypedArray } from "../../fusion/dtype.ts";
 import type { Heap } from "./heap.ts";
 import type { Queue } from "./queue.ts";
-import type { Recipe } from "./recipe.ts";
+import type { Evictable, Recipe } from "../../fusion/recipe.ts";
 import { newArray } from "./system.ts";
 
 /** Smaller buffers are not worth a finalizer. */
 const WATCHED_BYTES = 2 ** 20;
 
-export class CpuBuffer implements Buffer {
+export class CpuBuffer implements Buffer, Evictable<CpuBuffer> {
   readonly bytes: number;
   /** Set for good once it has been in the heap. */
   heap: Heap | undefined = undefined;
   /** Its place in the heap, or -1. */
   address = -1;
-  /** How to compute it again. While it has one, evicting it costs nothing. */
-  recipe: Recipe | undefined = undefined;
+  recipe: Recipe<CpuBuffer> | undefined = undefined;
   /** The runs in progress that use its address. */
   pins = 0;
-  /** The replays in progress that need its elements, wherever they are. */
   needs = 0;
   holders = 0;
-  /** The bytes of the results that were computed from it. */
   served = 0;
   watchId = 0;
 

@@ -6,7 +6,7 @@ import { copyInto, type DType, type TypedArray, viewOf } from "../../fusion/dtyp
 import { MAX_PAGES } from "../wasm/binary.ts";
 import type { CpuBuffer } from "./buffer.ts";
 import { Queue } from "./queue.ts";
-import { replay } from "./recipe.ts";
+import { replay } from "../../fusion/recipe.ts";
 import { isAvailable, noteCopiedOut } from "./system.ts";
 
 const PAGE = 65536;

@@ -11,10 +11,11 @@ import { partsOf } from "../../fusion/plan/steps.ts";
 import { canCompileJs } from "../js/render.ts";
 import { CpuBuffer } from "../memory/buffer.ts";
 import { HEAP_LIMIT } from "../memory/heap.ts";
-import { recipeFor, type Replayable } from "../memory/recipe.ts";
+import { recipeFor, type Replayable } from "../../fusion/recipe.ts";
 import type { Engine } from "./engine.ts";
 import { OutsideRun } from "./outside.ts";
-import { report, Slots, startTiming } from "./slots.ts";
+import { Slots } from "../../fusion/plan/slots.ts";
+import { report, startTiming } from "./timing.ts";
 import { type ArrayStep, JsStep, RoutineStep, WasmStep } from "./steps.ts";
 
 /** A result this small leaves the heap at once: engines allocate such typed arrays as cheaply as objects. */
@@ -28,7 +29,7 @@ function callsUser(step: Step): boolean {
   return "sinks" in step && expressionsIn(partsOf(step.sinks)).some((part) => part.kind === "call");
 }
 
-export class InsideRun implements Executable, Replayable {
+export class InsideRun implements Executable, Replayable<CpuBuffer> {
   readonly work: number;
   readonly resultBytes: number;
   readonly #slots: Slots;

@@ -7,7 +7,8 @@ import type { Plan } from "../../fusion/plan/plan.ts";
 import { CpuBuffer } from "../memory/buffer.ts";
 import { checkAvailable, newArray } from "../memory/system.ts";
 import type { Engine } from "./engine.ts";
-import { report, Slots, startTiming } from "./slots.ts";
+import { Slots } from "../../fusion/plan/slots.ts";
+import { report, startTiming } from "./timing.ts";
 import { type ArrayStep, JsStep, RoutineStep } from "./steps.ts";
 
 export class OutsideRun implements Executable {

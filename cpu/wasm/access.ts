@@ -3,8 +3,8 @@
 import { type DType, DTYPES } from "../../fusion/dtype.ts";
 import type { Fold } from "../../fusion/ops.ts";
 import { range } from "../../fusion/shape.ts";
-import type { Place } from "../loops/code.ts";
-import { applyOp } from "../values.ts";
+import type { Place } from "../../fusion/loops/code.ts";
+import { applyOp } from "../../fusion/loops/values.ts";
 import { type Bytes, get, i32, offsetBy, OP, simd, TYPE } from "./binary.ts";
 import type { WasmEmitter } from "./emitter.ts";
 import type { Indices } from "./indices.ts";

@@ -1,7 +1,7 @@
 // Index arithmetic in scalar registers. Every partial sum is hoisted to the loop that it depends on, and innermost
 // loops step their addresses instead of computing them.
 
-import type { Affine, AtomCode, Place, Size } from "../loops/code.ts";
+import type { Affine, AtomCode, Place, Size } from "../../fusion/loops/code.ts";
 import { type Bytes, type FunctionBody, get, i32, offsetBy, OP, set, TYPE } from "./binary.ts";
 import { laneOf, type Vector } from "./registers.ts";
 

@@ -2,7 +2,7 @@
 
 import type { Callback } from "../../fusion/backend.ts";
 import { HOST } from "../host.ts";
-import type { Code, Param } from "../loops/code.ts";
+import type { Code, Param } from "../../fusion/loops/code.ts";
 import { type Features, renderWasm } from "./render.ts";
 
 export interface WasmKernel {

@@ -11,8 +11,8 @@ import {
   parseLiteral,
   type Sum,
   type ValueCode,
-} from "../loops/code.ts";
-import { applyOp, mergeSums, startSum } from "../values.ts";
+} from "../../fusion/loops/code.ts";
+import { applyOp, mergeSums, startSum } from "../../fusion/loops/values.ts";
 import { Access } from "./access.ts";
 import { assemble, type Bytes, FunctionBody, get, i32, OP, set, simd, TYPE } from "./binary.ts";
 import { WasmEmitter } from "./emitter.ts";

@@ -2,6 +2,7 @@
 
 import type { Buffer, Callback } from "../backend.ts";
 import { type DType, type Element, toElement } from "../dtype.ts";
+import { DeviceError } from "../errors.ts";
 import { type Fold, identityOf, isSearch, type Reduction, resultType, type ScalarOp } from "../ops.ts";
 import { commonShape, range, sameShape, type Shape, sizeOf, spliced } from "../shape.ts";
 import { encodeAxes, type PadAxis, type ViewAxis } from "./layout.ts";
@@ -27,13 +28,18 @@ export function make(
     );
     return rewritten ?? make(kind, op, dtype, shape, inputs.map(denseOf), params, payload);
   }
-  const node = new Node(kind, op, dtype, shape, inputs, params, payload);
+  const node = new Node(kind, op, dtype, shape, inputs, params, payload), { place } = node;
+  for (let i = 1; i < inputs.length; i++) {
+    if (inputs[i].place === place || inputs[i].place === undefined) continue;
+    throw new DeviceError("cannot combine arrays that are on different devices: move them to one with toDevice()");
+  }
+  if (typeof place === "object") place.check(node);
   for (let i = 0; i < listeners.length; i++) listeners[i](node);
   return node;
 }
 
 export function stored(buffer: Buffer, shape: Shape): Node {
-  return new Node("buffer", "", buffer.dtype, shape, NONE).settle(buffer);
+  return new Node("buffer", "", buffer.dtype, shape, NONE).settle(buffer).at(buffer.device ?? "cpu");
 }
 
 /** A number that a plan takes as an argument, so that another value needs no new plan. */

@@ -1,6 +1,6 @@
 // The expression graph.
 
-import type { Buffer, Callback } from "../backend.ts";
+import type { Buffer, Callback, Place } from "../backend.ts";
 import { type DType, DTYPES, type Element, type TypedArray } from "../dtype.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 
@@ -68,6 +68,7 @@ export class Node implements Operation {
   readonly size: number;
   /** The result, once it is computed. The node then lets go of its inputs. */
   buffer: Buffer | undefined = undefined;
+  place: Place = undefined;
   /** Whether it depends on a placeholder, and so cannot be computed. */
   readonly abstract: boolean;
   /** How many elements it is made from. A node that is larger than this is cheaper to redo than to store. */
@@ -90,7 +91,7 @@ export class Node implements Operation {
   uses = 0;
 
   constructor(
-    readonly kind: Kind,
+    public kind: Kind,
     readonly op: string,
     readonly dtype: DType,
     readonly shape: Shape,
@@ -103,6 +104,7 @@ export class Node implements Operation {
     for (let i = 0; i < inputs.length; i++) {
       const input = inputs[i];
       abstract ||= input.abstract;
+      this.place ??= input.place;
       support = kind === "concat" ? support + input.support : Math.max(support, input.support);
       depth = Math.max(depth, input.depth + 1);
       // Counting a shared input only for its first consumer keeps the estimate from doubling at every join.
@@ -123,6 +125,12 @@ export class Node implements Operation {
     return this.size * DTYPES[this.dtype].bytes;
   }
 
+  /** For a node that has just been made. */
+  at(place: Place): this {
+    this.place = place;
+    return this;
+  }
+
   /** Makes it a leaf that holds `buffer`. */
   settle(buffer: Buffer): this {
     for (let i = 0; i < this.inputs.length; i++) this.inputs[i].consumers--;
@@ -135,6 +143,12 @@ export class Node implements Operation {
     buffer.retain();
     buffer.watch(this);
     return this;
+  }
+
+  /** Makes a traced node a placeholder, for a value that another plan will supply. */
+  cutOff(): void {
+    this.kind = "placeholder";
+    this.inputs = NONE;
   }
 
   /** Gives up one handle. */

@@ -10,6 +10,7 @@ type Expansions = Partial<Record<ScalarOp, (...args: Term[]) => Term>>;
 
 /** C's `fmod`: exact, with the sign of `a`. */
 function truncatedRemainder(a: Term, b: Term): Term {
+  if (a.emitter.isNarrow) return a.host("fmod", b);
   const x = a.to("float64"), y = b.to("float64"), quotient = x.div(y).op("trunc");
   // With a quotient and each half of the divisor under 27 bits, the products below are exact.
   const spread = y.mul(2 ** 27 + 1), high = spread.sub(spread.sub(y)), low = y.sub(high);

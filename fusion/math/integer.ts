@@ -15,10 +15,11 @@ function bitsOf({ dtype }: Term): number {
 export function floorDivideIntegers(a: Term, b: Term): Term {
   const byZero = b.eq(0);
   // float64 divides 32-bit integers exactly enough, and does so in vectors.
-  if (a.dtype !== "int64") {
+  if (a.dtype !== "int64" && !a.emitter.isNarrow) {
     const quotient = a.to("float64").div(b.to("float64")).op("floor").to(a.dtype).unless(byZero, 0);
     return isSigned(a) ? quotient.unless(b.eq(-1), a.neg()) : quotient;
   }
+  if (!isSigned(a)) return a.div(b.unless(byZero, 1)).unless(byZero, 0);
   const byMinusOne = b.eq(-1), divisor = b.unless(byZero.or(byMinusOne), 1), truncated = a.div(divisor);
   const roundedUp = truncated.mul(divisor).ne(a).and(a.xor(divisor).lt(0));
   return truncated.sub(roundedUp.to(a.dtype)).unless(byMinusOne, a.neg()).unless(byZero, 0);

@@ -44,6 +44,10 @@ export interface Value {
 
 /** What a renderer provides. Every call emits code at once. */
 export interface Emitter<V extends Value = Value> {
+  /** Whether it computes `float64` and `int64` in 32 bits, so that no expansion may rely on them. */
+  readonly isNarrow?: boolean;
+  /** Its own form of a compound operation, if it has a better one. */
+  compound?(op: string, args: V[]): V | undefined;
   literal(value: Element, dtype: DType): V;
   primitive(op: Primitive, args: V[]): V;
   /** Floats saturate on their way to an integer, and NaN gives 0. */

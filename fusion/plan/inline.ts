@@ -19,7 +19,7 @@ import { coalesce } from "../ir/coalesce.ts";
 import { accumulatorOf, apply, convert, type Expr, expr, literal, position, reduction, termOf } from "../ir/expr.ts";
 import { intern, interned } from "../ir/intern.ts";
 import { type Fold, isSearch, type Reduction, type ScalarOp } from "../ops.ts";
-import { spliced } from "../shape.ts";
+import { MAX_LENGTH, spliced } from "../shape.ts";
 import { jointFactors } from "./factors.ts";
 import { type Context, loopsOver, type Read, type Reads } from "./read.ts";
 import { ownResults } from "./strategy.ts";
@@ -49,7 +49,9 @@ export function dataIndex(source: Read, length: number, isChecked: boolean) {
       return atom.value = apply("maximum", apply("minimum", value, position(fixed(length - 1))), literal(0, "int32"));
     }
     if (!isChecked) return atom.value = value;
-    const wide = convert(value, value.dtype === "int32" || value.dtype === "uint8" ? "int32" : "float64");
+    // Past the largest `int32`, an index is out of range for any axis.
+    const bounded = value.dtype === "uint32" ? apply("minimum", value, literal(MAX_LENGTH, "uint32")) : value;
+    const wide = convert(bounded, value.dtype === "int64" ? "float64" : "int32");
     return atom.value = convert(apply("checkIndex", wide, convert(position(fixed(length)), wide.dtype)), "int32");
   };
   return { index: indexOf(atom), resolve };

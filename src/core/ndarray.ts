@@ -3,11 +3,11 @@
 import type { Buffer } from "../../fusion/backend.ts";
 import type { DType, Element, TypedArrays } from "../../fusion/dtype.ts";
 import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
-import { type Node, structureOf } from "../../fusion/graph/node.ts";
+import { type Node, partsOf, structureOf } from "../../fusion/graph/node.ts";
 import { type Shape, showShape } from "../../fusion/shape.ts";
 import { begin, checkFunction, checkSize, fail } from "./check.ts";
 import { formatArray } from "./print.ts";
-import { bounded, bufferOf } from "./runtime.ts";
+import { bounded, bufferOf, deviceOf } from "./runtime.ts";
 
 /** An element as `item` and `toArray` give it. */
 export type Item<D extends DType> = D extends "bool" ? boolean : number;
@@ -78,8 +78,8 @@ export class NDArray<D extends DType = DType> {
   }
 
   /** Where it is computed. */
-  get device(): "cpu" {
-    return "cpu";
+  get device(): "cpu" | "gpu" {
+    return partsOf(this.#node).some(deviceOf) ? "gpu" : "cpu";
   }
 
   #compute(name: string): Buffer {

@@ -4,7 +4,7 @@ import type { DType, Element } from "../../fusion/dtype.ts";
 import { concat, narrow } from "../../fusion/graph/build.ts";
 import { denseOf, type Node, partsOf, structureOf } from "../../fusion/graph/node.ts";
 import { showShape } from "../../fusion/shape.ts";
-import { computeAll } from "./runtime.ts";
+import { computeAll, deviceOf } from "./runtime.ts";
 
 /** A larger array shows only its edges. */
 const FULL_SIZE = 1000;
@@ -58,6 +58,7 @@ export function formatArray(node: Node): string {
   const type = `dtype=${dtype}${format === "dense" ? "" : `, format=${format}, nnz=${partsOf(node)[0].size}`})`,
     withShape = `shape=${showShape(shape)}, ${type}`;
   if (partsOf(node).some((part) => part.abstract)) return `${PREFIX}traced, ${withShape}`;
+  if (partsOf(node).some(deviceOf)) return `${PREFIX}on the GPU, ${withShape}`;
   if (size === 0) return `${PREFIX}[], ${withShape}`;
   if (size <= STORED_SIZE) computeAll([node]);
   const isCut = shape.map((length) => size > FULL_SIZE && length > 2 * EDGE);

@@ -1,10 +1,10 @@
 // Connects the graph to the back end.
 
 import { CpuBackend } from "../../cpu/backend.ts";
-import type { Buffer } from "../../fusion/backend.ts";
+import type { Backend, Buffer, Device } from "../../fusion/backend.ts";
 import type { TypedArray } from "../../fusion/dtype.ts";
 import { LazuliError } from "../../fusion/errors.ts";
-import { compute } from "../../fusion/evaluate.ts";
+import { compute, hostWork } from "../../fusion/evaluate.ts";
 import { isOverdue } from "../../fusion/graph/keep.ts";
 import { type Node, partsOf, structureOf } from "../../fusion/graph/node.ts";
 import { blamed } from "./blame.ts";
@@ -21,9 +21,23 @@ export function uncomputed(nodes: readonly Node[]): Node[] {
   return pending.length > 1 ? [...new Set(pending)] : pending;
 }
 
+export function deviceOf({ place }: Node): Device | undefined {
+  return typeof place === "object" ? place : undefined;
+}
+
+/** The nodes by the back end that computes them. What a device needs from the CPU is computed now. */
+export function byBackend(nodes: readonly Node[]): [Backend, Node[]][] {
+  return [...new Set(nodes.map(deviceOf))].map((device) => {
+    const own = nodes.filter((node) => deviceOf(node) === device);
+    if (device) computeAll(hostWork(device, own).filter((node) => !node.abstract));
+    return [device ?? backend, own];
+  });
+}
+
 function run(roots: readonly Node[]): void {
   try {
-    compute(backend, roots);
+    if (!roots.some(deviceOf)) compute(backend, roots);
+    else for (const [where, own] of byBackend(roots)) if (uncomputed(own).length > 0) compute(where, uncomputed(own));
   } catch (error) {
     throw blamed(error, roots);
   }

@@ -4,6 +4,7 @@ import { isFloat } from "../../fusion/dtype.ts";
 import { routine } from "../../fusion/graph/build.ts";
 import type { Node, Routine } from "../../fusion/graph/node.ts";
 import { ARGSORT } from "./radix.ts";
+import { deviceOf } from "../core/runtime.ts";
 import { scratch } from "./scratch.ts";
 
 type Floats = Float32Array | Float64Array;
@@ -93,5 +94,7 @@ const SORT: Routine = {
 /** Each row along the last axis in order, with no derivative; or nothing, if they are not long rows of floats. */
 export function sortedFloats(x: Node, descending: boolean): Node | undefined {
   const length = x.shape[x.shape.length - 1];
-  if (isFloat(x.dtype) && length >= DIGITS) return routine(SORT, x.dtype, x.shape, [x], [length, Number(descending)]);
+  if (isFloat(x.dtype) && length >= DIGITS && !deviceOf(x)) {
+    return routine(SORT, x.dtype, x.shape, [x], [length, Number(descending)]);
+  }
 }

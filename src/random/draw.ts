@@ -144,7 +144,8 @@ export function normalWith<F extends FloatType>(float: F): Normal<F> {
 /** The key for a seed, which is any safe integer. */
 export const key: (seed: number) => Key = /* @__PURE__ */ defineDirect("key", 1, [], (seed: number) => {
   const words = Uint32Array.of(Math.floor(checkInteger(seed, "the seed") / 2 ** 32), seed);
-  return fromData(words, {}, "float64");
+  // A key is no data: what is drawn from it joins any device.
+  return fromData(words, {}, "float64").at(undefined);
 });
 
 /** `count` new keys, as a JS array. */

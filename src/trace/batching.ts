@@ -114,7 +114,7 @@ export function batched(
   f: (slices: Node[]) => readonly Node[],
   forward?: Batch,
 ): Node[] {
-  const slices = nodes.map(({ dtype, shape }) => placeholderLike({ dtype, shape: shape.slice(1) }));
+  const slices = nodes.map(({ dtype, shape, place }) => placeholderLike({ dtype, shape: shape.slice(1), place }));
   const tape = new Tape([...slices, ...forward?.tape.active ?? []], () => true);
   const outputs = recording(tape, () => f(slices).map(denseOf)), batch = new Batch(size, tape, forward);
   slices.forEach((slice, i) => batch.forms.set(slice, nodes[i]));

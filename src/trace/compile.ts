@@ -32,7 +32,10 @@ class Call {
     if (value instanceof NDArray) {
       const node = tracedNode(value);
       this.key += `${node.dtype}(${node.shape})${structureOf(node)?.key ?? ""}`;
-      this.nodes.push(...partsOf(node));
+      for (const part of partsOf(node)) {
+        this.key += typeof part.place === "object" ? `d${part.place.id}` : part.place ?? "";
+        this.nodes.push(part);
+      }
     } else if (typeof value === "number") {
       this.key += Number.isInteger(value) ? "#" : ".";
       this.numbers.push(value);
@@ -106,6 +109,8 @@ export function compile<Args extends unknown[], R>(
     const { program, results, demands } = traces.get(key) ?? traces.set(key, trace(body, args));
     demands.forEach((dtypes, i) => dtypes.forEach((dtype) => checkFits(numbers[i], dtype)));
     const buffers = program.run([...buffersOf(nodes), ...numbers.map(numberBuffer)]);
-    return results.with(buffers.map((buffer, i) => stored(buffer, results.nodes[i].shape))) as R;
+    return results.with(
+      buffers.map((buffer, i) => stored(buffer, results.nodes[i].shape).at(results.nodes[i].place)),
+    ) as R;
   };
 }

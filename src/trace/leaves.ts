@@ -1,5 +1,6 @@
 // Trees as flat lists of dense nodes, which is what transformations work on.
 
+import type { Place } from "../../fusion/backend.ts";
 import { ShapeError } from "../../fusion/errors.ts";
 import { denseOf, Node, NONE, partsOf, structureOf } from "../../fusion/graph/node.ts";
 import { sameShape, showShape } from "../../fusion/shape.ts";
@@ -14,8 +15,8 @@ export function numbersAsArrays<T>(tree: T): T {
   return mapLeaves((leaf) => typeof leaf === "number" ? wrap(toNode(leaf)) : leaf, [tree]) as T;
 }
 
-export function placeholderLike({ dtype, shape }: Pick<Node, "dtype" | "shape">): Node {
-  return new Node("placeholder", "", dtype, shape, NONE);
+export function placeholderLike({ dtype, shape, place }: Pick<Node, "dtype" | "shape"> & { place?: Place }): Node {
+  return new Node("placeholder", "", dtype, shape, NONE).at(place);
 }
 
 /** An array's node. One that reports a dense format is treated as dense, however it is held. */

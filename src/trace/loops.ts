@@ -3,14 +3,14 @@
 import type { Buffer } from "../../fusion/backend.ts";
 import { copyInto, type DType } from "../../fusion/dtype.ts";
 import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
-import { cast, concat, reshape, stored } from "../../fusion/graph/build.ts";
+import { alias, cast, concat, reshape, stored } from "../../fusion/graph/build.ts";
 import { denseOf, type Node, structureOf } from "../../fusion/graph/node.ts";
 import { checkStorable, range, showShape } from "../../fusion/shape.ts";
 import { begin, checkFunction, checkInteger, checkOptions, checkRank, describe, fail } from "../core/check.ts";
 import { wrap } from "../core/define.ts";
 import { type NDArray, nodeOf, Scalar } from "../core/ndarray.ts";
 import { checkFits, toNode } from "../core/operand.ts";
-import { backend } from "../core/runtime.ts";
+import { backend, deviceOf } from "../core/runtime.ts";
 import { arraysIn, withArrays } from "../core/tree.ts";
 import { taken } from "../ops/indexing.ts";
 import { indexed } from "../ops/slice.ts";
@@ -50,7 +50,15 @@ function loop<S>(
   const placeholders = state.nodes.map(placeholderLike), counter = placeholderLike({ dtype: "float64", shape: [] });
   const i = new Scalar(counter, true, (dtype: DType) => checkFits(Math.max(count - 1, 0), dtype));
   const [next, extras] = tracing(() => step(state.with(placeholders), i));
-  const program = new Program([...placeholders, counter], [...nextNodes(name, state, next), ...extras]);
+  const outputs = nextNodes(name, state, next);
+  // A state that starts in no place, as zeros do, goes where the steps take it.
+  if (outputs.some((output, i) => deviceOf(output) && !deviceOf(state.nodes[i]))) {
+    const moved = state.nodes.map((node, i) => node.place ? node : alias(node, "copy").at(outputs[i].place));
+    if (moved.some((node, i) => node.place !== state.nodes[i].place)) {
+      return loop(name, step, new Leaves(state.with(moved)), count, take);
+    }
+  }
+  const program = new Program([...placeholders, counter], [...outputs, ...extras]);
 
   let held = buffersOf(state.nodes);
   for (const buffer of held) buffer.retain();
@@ -62,7 +70,7 @@ function loop<S>(
       held = results;
       if (take(results.slice(placeholders.length), i)) break;
     }
-    return state.with(state.nodes.map(({ shape }, i) => stored(held[i], shape)));
+    return state.with(state.nodes.map(({ shape }, i) => stored(held[i], shape).at(outputs[i].place)));
   } finally {
     for (const buffer of held) buffer.release();
   }
@@ -169,7 +177,8 @@ export function scan<S extends Tree, X extends Tree, Y>(
     tracing(() => advance(first.tree, ({ dtype, shape }) => placeholderLike({ dtype, shape: shape.slice(1) })));
     return finish(first.tree, ({ dtype, shape }) => stored(backend.store(dtype, 0, () => {}), [0, ...shape]));
   }
-  if (isTracing()) {
+  // Results on a device cannot be read as they come, so there they are stacked lazily.
+  if (isTracing() || [...first.nodes, ...sources].some(deviceOf)) {
     let current = first.tree;
     const rows = range(count).map((i) => {
       // Views, whose cotangents join into one concatenation. Each gather's would be as large as `xs`.

@@ -2,11 +2,11 @@
 
 import type { Argument, Buffer, Executable } from "../../fusion/backend.ts";
 import { LazuliError } from "../../fusion/errors.ts";
-import { prepare } from "../../fusion/evaluate.ts";
+import { hostWork, prepare } from "../../fusion/evaluate.ts";
 import { constantsOf } from "../../fusion/graph/keep.ts";
 import { type Node, sortedGraph, takesArgument } from "../../fusion/graph/node.ts";
 import { fail } from "../core/check.ts";
-import { backend, computeAll } from "../core/runtime.ts";
+import { backend, computeAll, deviceOf } from "../core/runtime.ts";
 import { openTapes } from "./tape.ts";
 
 let depth = 0;
@@ -36,15 +36,30 @@ export function numberBuffer(value: number): Buffer {
 
 export class Program {
   readonly #executable: Executable;
-  /** Each input of the plan: a captured buffer, or the number of a parameter. */
+  /** Each input of the plan: a captured buffer, or the number of a parameter or, after those, of a result of `#host`. */
   readonly #sources: (Buffer | number)[] = [];
   readonly #args: Argument[] = [];
   /** Captured nodes must not be collected, or their buffers would be released. */
   readonly #captured: Node[] = [];
+  /** For a program on a device: the part that the CPU does, and the outputs that come from it. */
+  readonly #host: Program | undefined;
+  readonly #fromHost: number[] = [];
 
-  constructor(parameters: readonly Node[], outputs: readonly Node[]) {
+  /** It takes over the graph of `outputs`. */
+  constructor(given: readonly Node[], outputs: readonly Node[]) {
     computeAll(constantsOf(outputs));
-    const order = sortedGraph(outputs), numbers = new Map(parameters.map((parameter, i) => [parameter, i]));
+    const device = outputs.map(deviceOf).find((found) => found),
+      own = outputs.filter((node) => deviceOf(node) === device);
+    let parameters = given;
+    if (device) {
+      computeAll(hostWork(device, own).filter((node) => !node.abstract));
+      const early = [...new Set([...outputs.filter((node) => !own.includes(node)), ...hostWork(device, own)])];
+      this.#host = early.length > 0 ? new Program(given, early) : undefined;
+      this.#fromHost = outputs.map((node) => early.indexOf(node));
+      for (const node of early) if (node.abstract) node.cutOff();
+      parameters = [...given, ...early];
+    }
+    const order = sortedGraph(own), numbers = new Map(parameters.map((parameter, i) => [parameter, i]));
     for (const node of order) {
       if (takesArgument(node)) this.#args.push(node.payload as Argument);
       else if (node.kind === "placeholder") {
@@ -57,15 +72,15 @@ export class Program {
         this.#sources.push(node.buffer);
       }
     }
-    this.#executable = prepare(backend, order, outputs).executable;
+    this.#executable = prepare(device ?? backend, order, own).executable;
   }
 
   /** If `transient`, the caller will release the results soon. */
-  run(parameters: readonly Buffer[], transient = false): Buffer[] {
-    return this.#executable.run(
-      this.#sources.map((source) => typeof source === "number" ? parameters[source] : source),
-      this.#args,
-      transient,
-    );
+  run(given: readonly Buffer[], transient = false): Buffer[] {
+    const early = this.#host?.run(given), parameters = early ? [...given, ...early] : given;
+    const inputs = this.#sources.map((source) => typeof source === "number" ? parameters[source] : source);
+    const results = this.#executable.run(inputs, this.#args, transient);
+    let next = 0;
+    return early ? this.#fromHost.map((i) => i < 0 ? results[next++] : early[i]) : results;
   }
 }

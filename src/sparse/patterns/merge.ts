@@ -67,7 +67,7 @@ const POSITIONS: Routine = {
 /** Only a byte for each entry takes new memory. The rest is computed from it, so the heap can reuse its place. */
 function union(a: Pattern, b: Pattern): Merged {
   const { pointers, sides } = interleave(a, b), count = sides.length;
-  const flags = stored(backend.store("uint8", count, (target) => copyInto(target, sides)), [count]);
+  const flags = stored(backend.store("uint8", count, (target) => copyInto(target, sides)), [count]).at(undefined);
   const [left, right] = [LEFT, RIGHT].map((side) => routine(POSITIONS, "int32", [count], [flags], [side]));
   if (count === a.count) return { pattern: a, right };
   if (count === b.count) return { pattern: b, left };

@@ -18,8 +18,11 @@ export interface Derived {
 
 let lastId = 0;
 
+/** Patterns are in no place: a device gets a copy when it needs one. */
 export function indexNode(indices: Int32Array): Node {
-  return stored(backend.store("int32", indices.length, (target) => copyInto(target, indices)), [indices.length]);
+  return stored(backend.store("int32", indices.length, (target) => copyInto(target, indices)), [indices.length]).at(
+    undefined,
+  );
 }
 
 /** The same for indices that never change. They are the buffer's copy outside the heap, so evicting it costs nothing. */

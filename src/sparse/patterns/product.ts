@@ -2,14 +2,15 @@
 
 import { newArray } from "../../../cpu/memory/system.ts";
 import { isFloat } from "../../../fusion/dtype.ts";
-import { cast, routine } from "../../../fusion/graph/build.ts";
+import { cast, filled, gather, map, routine, scatter } from "../../../fusion/graph/build.ts";
 import type { Node, Routine } from "../../../fusion/graph/node.ts";
 import { MAX_LENGTH } from "../../../fusion/shape.ts";
 import { withPullback } from "../../autodiff/custom.ts";
+import { deviceOf } from "../../core/runtime.ts";
 import { scratch } from "../../order/scratch.ts";
 import { ColumnSet } from "./columns.ts";
 import { remembered } from "./pairs.ts";
-import { checkCount, Pattern } from "./pattern.ts";
+import { checkCount, indexNode, Pattern } from "./pattern.ts";
 
 type Rows = Pick<Pattern, "pointers" | "indices">;
 
@@ -129,8 +130,29 @@ function partial(wanted: number, operands: readonly Node[], patterns: readonly P
   })[0];
 }
 
+/** For a device: every term of the product, listed on the host, as two gathers and a scatter. */
+function byTerms(a: Node, b: Node, [left, right, result]: readonly Pattern[]): Node {
+  const { pointers, indices } = right, lengthOf = (row: number) => pointers[row + 1] - pointers[row];
+  const count = checkCount(left.indices.reduce((sum, row) => sum + lengthOf(row), 0)),
+    places = new Int32Array(result.columns);
+  const [first, second, target] = [0, 1, 2].map(() => new Int32Array(count)),
+    zeros = filled(0, a.dtype, [result.count]);
+  for (let row = 0, next = 0; row < left.rows; row++) {
+    for (let r = result.pointers[row]; r < result.pointers[row + 1]; r++) places[result.indices[r]] = r;
+    for (let p = left.pointers[row]; p < left.pointers[row + 1]; p++) {
+      for (let q = pointers[left.indices[p]]; q < pointers[left.indices[p] + 1]; q++, next++) {
+        [first[next], second[next], target[next]] = [p, q, places[indices[q]]];
+      }
+    }
+  }
+  if (count === 0) return zeros;
+  const terms = map("multiply", gather(a, indexNode(first), 0, "trusted"), gather(b, indexNode(second), 0, "trusted"));
+  return scatter(zeros, indexNode(target), terms, 0, "trusted");
+}
+
 /** The values of the product, given those of its factors and the patterns of all three. */
 export function productValues(a: Node, b: Node, patterns: readonly [Pattern, Pattern, Pattern]): Node {
+  if (deviceOf(a) || deviceOf(b)) return byTerms(a, b, patterns);
   const wide = isFloat(a.dtype) ? "float64" : "int64";
   return cast(partial(RESULT, [cast(a, wide), cast(b, wide)], patterns), a.dtype);
 }

@@ -20,6 +20,7 @@ import { withPullback } from "../../autodiff/custom.ts";
 import { unbroadcast } from "../../autodiff/views.ts";
 import { add, binary, div, eq, lt, ne, select, sub } from "../../core/formula.ts";
 import type { Backward } from "../../trace/tape.ts";
+import { deviceOf } from "../../core/runtime.ts";
 import { type Matrix, withRank } from "../matrix.ts";
 import type { Pattern } from "../patterns/pattern.ts";
 import { leading, perEntry } from "./sample.ts";
@@ -45,7 +46,9 @@ interface Groups {
 }
 
 function withFill(op: Fold, { fold, missing }: Groups, values: Node, fill: Node): Node {
-  const { dtype } = values, wide = isFloat(dtype) ? "float64" : "int64", stored = fold(op, values);
+  const { dtype } = values,
+    wide = deviceOf(values) || deviceOf(fill) ? dtype : isFloat(dtype) ? "float64" : "int64",
+    stored = fold(op, values);
   const repeated = dtype === "bool" || op === "minimum" || op === "maximum"
     ? fill
     : cast(map(op === "add" ? "multiply" : "pow", cast(fill, wide), cast(missing, wide)), dtype);

@@ -1,8 +1,7 @@
-import { combine, type Index, indexOf, Loop } from "../../fusion/ir/affine.ts";
-import { accumulatorOf, convert, type Expr, load, newSlot, reduction, type Slot } from "../../fusion/ir/expr.ts";
-import type { Fold } from "../../fusion/ops.ts";
-import { roundUp } from "./partition.ts";
-import { STRIP } from "./plain.ts";
+import { combine, type Index, indexOf, Loop } from "../ir/affine.ts";
+import { accumulatorOf, convert, type Expr, load, newSlot, reduction, type Slot } from "../ir/expr.ts";
+import type { Fold } from "../ops.ts";
+import { roundUp, STRIP } from "./partition.ts";
 
 /** Scratch with `count` partial results for each step of `loops`. */
 export class Partials {

@@ -1,13 +1,14 @@
 // The arithmetic of instructions, for any renderer's emitter.
 
-import { beats, expand } from "../fusion/math/expand.ts";
-import { type Emitter, Term, type Value } from "../fusion/math/term.ts";
-import { identityOf, isSearch, type ScalarOp } from "../fusion/ops.ts";
-import type { Sum } from "./loops/code.ts";
+import { beats, expand } from "../math/expand.ts";
+import { type Emitter, Term, type Value } from "../math/term.ts";
+import { identityOf, isSearch, type ScalarOp } from "../ops.ts";
+import type { Sum } from "./code.ts";
 
 export function applyOp<V extends Value>(emitter: Emitter<V>, op: string, args: V[], dtype: V["dtype"]): V {
   if (op === "cast") return emitter.cast(args[0], dtype);
-  return expand(op as ScalarOp, args.map((arg) => new Term(emitter as Emitter, arg))).value as V;
+  return emitter.compound?.(op, args) ??
+    expand(op as ScalarOp, args.map((arg) => new Term(emitter as Emitter, arg))).value as V;
 }
 
 /** A reduction's state is its value so far. A search keeps the best value, then its index; the last is the result. */

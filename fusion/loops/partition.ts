@@ -12,8 +12,11 @@ import {
   plus,
   tripsOf,
   unflatten,
-} from "../../fusion/ir/affine.ts";
-import { sizeOf, stridesOf } from "../../fusion/shape.ts";
+} from "../ir/affine.ts";
+import { sizeOf, stridesOf } from "../shape.ts";
+
+/** The widest vector loop, and a cache line of `float32`. */
+export const STRIP = 16;
 
 /** The loops that walk one block, and the original loops in terms of them. */
 export interface Block {

@@ -1,10 +1,10 @@
 // What the renderers print: a kernel's loops with its sizes, strides and scalars taken out as parameters. It is plain
 // data, and its JSON is the key of the kernel cache, so a renderer cannot depend on anything that the key lacks.
 
-import type { DType, Element } from "../../fusion/dtype.ts";
-import type { Derived, Index } from "../../fusion/ir/affine.ts";
-import type { Expr, Slot } from "../../fusion/ir/expr.ts";
-import type { Fold, Reduction } from "../../fusion/ops.ts";
+import type { DType, Element } from "../dtype.ts";
+import type { Derived, Index } from "../ir/affine.ts";
+import type { Expr, Slot } from "../ir/expr.ts";
+import type { Fold, Reduction } from "../ops.ts";
 import type { Item, Scope } from "./outline.ts";
 import type { Phase } from "./program.ts";
 
@@ -139,7 +139,7 @@ export class Encoder {
       count: isUnits ? undefined : this.#affine(loop.count),
       lanes: lanes as number,
       padded,
-      unroll: sums[0]?.strategy === "tiles" ? this.#phase.unroll! : 1,
+      unroll: sums[0]?.strategy === "tiles" ? this.#phase.unroll ?? 1 : 1,
       sums: sums.map((sum) => ({
         id: this.#id(sum),
         op: sum.op as Reduction,

@@ -1,9 +1,9 @@
-// A kernel as the CPU runs it: phases, one after the other, whose units of work threads may share.
+// A kernel as a back end runs it: phases, one after the other, whose units of work are independent.
 
-import type { Index, Loop } from "../../fusion/ir/affine.ts";
-import type { Rewriter } from "../../fusion/ir/rewrite.ts";
-import type { Fold } from "../../fusion/ops.ts";
-import type { Sink } from "../../fusion/plan/plan.ts";
+import type { Index, Loop } from "../ir/affine.ts";
+import type { Rewriter } from "../ir/rewrite.ts";
+import type { Fold } from "../ops.ts";
+import type { Sink } from "../plan/plan.ts";
 
 export interface Store extends Sink {
   /** Folds the value into what is there. */
@@ -28,13 +28,6 @@ export interface Phase {
   readonly literals?: ReadonlySet<Index>;
   /** How many terms a product's innermost loop takes in one step. All of that loop's indices are literals. */
   readonly unroll?: number;
-}
-
-/** What the loop planner knows of the renderer. */
-export interface Target {
-  readonly vectors: boolean;
-  readonly fusedMultiplyAdd: boolean;
-  readonly threads: number;
 }
 
 /** `body` inside `loops`, whose steps are independent. */

@@ -1,7 +1,6 @@
-import type { Buffer } from "../../fusion/backend.ts";
-import type { Slot } from "../../fusion/ir/expr.ts";
-import { observers } from "../../fusion/observer.ts";
-import type { Plan, Step } from "../../fusion/plan/plan.ts";
+import type { Buffer } from "../backend.ts";
+import type { Slot } from "../ir/expr.ts";
+import type { Plan } from "./plan.ts";
 
 /** A plan's slots in one list: its inputs, then the results that it makes, then its temporaries. */
 export class Slots {
@@ -28,23 +27,5 @@ export class Slots {
     return this.#isPlain
       ? results
       : this.#outputs.map((i) => i < inputs.length ? inputs[i] : results[i - inputs.length]);
-  }
-}
-
-/** The profile's clock leaves this out, so that a kernel is not charged for those that it launches. */
-let reportedMs = 0;
-
-/** The time, if anyone is taking a profile. */
-export function startTiming(): number {
-  return observers.length > 0 ? performance.now() - reportedMs : 0;
-}
-
-export function report(step: Step, start: number, heldBytes: number): void {
-  if (observers.length === 0) return;
-  const ms = Math.max(0, startTiming() - start);
-  reportedMs += ms;
-  for (let i = 0; i < observers.length; i++) {
-    observers[i].launched(step, ms);
-    observers[i].holds(heldBytes);
   }
 }

@@ -1,9 +1,9 @@
 // Places every expression in the innermost loop that it depends on, just before its first use there.
 
-import { type Derived, type Index, indexOf, type Lookup, type Loop } from "../../fusion/ir/affine.ts";
-import { type Expr, expressionsIn, newSlot, type Slot } from "../../fusion/ir/expr.ts";
-import type { Fold } from "../../fusion/ops.ts";
-import { partsOf } from "../../fusion/plan/steps.ts";
+import { type Derived, type Index, indexOf, type Lookup, type Loop } from "../ir/affine.ts";
+import { type Expr, expressionsIn, newSlot, type Slot } from "../ir/expr.ts";
+import type { Fold } from "../ops.ts";
+import { partsOf } from "../plan/steps.ts";
 import { type For, type Phase, type Statement, type Store, storesIn } from "./program.ts";
 
 export interface Scope {

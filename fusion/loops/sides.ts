@@ -1,0 +1,32 @@
+// A product in a kernel, seen as a batch of matrix products.
+
+import type { Loop } from "../ir/affine.ts";
+import { contiguousLoads, type Expr } from "../ir/expr.ts";
+import { Rewriter } from "../ir/rewrite.ts";
+import type { Nest } from "../plan/plan.ts";
+import { rewriteSinks } from "../plan/steps.ts";
+
+/** An operand, and the kernel's loops that only it varies with. */
+export interface Side {
+  readonly operand: Expr;
+  readonly loops: readonly Loop[];
+}
+
+/** The kernel's loops by the operands that vary with them. */
+export function sidesOf(loops: readonly Loop[], { args: [a, b], over }: Expr): { batch: Loop[]; sides: [Side, Side] } {
+  const isShared = (loop: Loop) =>
+    over[0].count.loops.includes(loop) || (a.loops.includes(loop) && b.loops.includes(loop));
+  const batch = loops.filter(isShared), inB = loops.filter((loop) => isShared(loop) || b.loops.includes(loop));
+  const left = { operand: a, loops: loops.filter((loop) => !inB.includes(loop)) };
+  const right = { operand: b, loops: inB.filter((loop) => !batch.includes(loop)) };
+  return { batch, sides: left.loops.includes(loops[loops.length - 1]) ? [right, left] : [left, right] };
+}
+
+export function liesAlong({ operand, loops }: Side): boolean {
+  return loops.length > 0 && contiguousLoads([operand], loops[loops.length - 1]) > 0;
+}
+
+/** The nest's sinks with `value` in place of the product. */
+export function replacing(nest: Nest, product: Expr, value: Expr): Nest["sinks"] {
+  return rewriteSinks(nest.sinks, new Rewriter([], (part) => part === product ? value : part));
+}

@@ -1,0 +1,8 @@
+/**
+ * The same expressions on a GPU, through WebGPU.
+ *
+ * @module
+ */
+
+export { type GpuDevice, type GpuOptions, requestGpu } from "./src/device/request.ts";
+export { toDevice, toHost } from "./src/device/transfer.ts";

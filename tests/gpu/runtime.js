@@ -1,0 +1,124 @@
+// Placement, memory and failures.
+
+import assert from "node:assert/strict";
+import { requestGpu, toDevice, toHost } from "../../gpu.ts";
+import * as lz from "../../mod.ts";
+import { assertClose, wholes } from "./compare.js";
+
+const refuses = (call, message) =>
+  assert.throws(call, (error) => error instanceof lz.DeviceError && message.test(error.message));
+
+/** A real device, with some methods of its `GPUDevice` replaced. */
+function tampered(change) {
+  const gpu = {
+    async requestAdapter() {
+      const adapter = await navigator.gpu.requestAdapter(), { limits, features, info } = adapter;
+      const requestDevice = async (options) => {
+        const device = await adapter.requestDevice(options);
+        change(device);
+        return device;
+      };
+      return { limits, features, info, requestDevice };
+    },
+  };
+  return requestGpu({ gpu });
+}
+
+export default {
+  "what cannot run there says what to write"(device) {
+    const host = lz.f32.array([1, 2]), x = toDevice(host, device);
+    refuses(() => lz.add(x, host), /toDevice/);
+    refuses(() => lz.sum(x).item(), /toHost/);
+    refuses(() => toDevice(lz.array([1]), device), /float32/);
+    refuses(() => lz.sum(lz.astype(x, "int32")), /int32/);
+    refuses(() => lz.map(x, Math.abs), /array operations/);
+    refuses(() => lz.linalg.inv(lz.outer(x, x)), /toHost/);
+    assert.match(`${x}`, /on the GPU/);
+  },
+
+  async "an array built from no data joins its partner, computed or not"(device) {
+    const ramp = lz.evaluate(lz.f32.linspace(0, 1, 3)),
+      y = lz.add(lz.add(toDevice(lz.f32.array([1, 2, 3]), device), ramp), lz.f32.linspace(0, 2, 3));
+    assert.deepEqual((await toHost(y)).toArray(), [1, 3.5, 6]);
+    assert.deepEqual(ramp.toArray(), [0, 0.5, 1]);
+  },
+
+  async "an index out of range is reported at every read of what it spoiled"(device) {
+    const x = toDevice(wholes([3]), device),
+      bad = lz.evaluate(lz.take(x, lz.arange(5))),
+      fine = lz.evaluate(lz.add(x, 1));
+    await toHost(fine);
+    for (const y of [bad, lz.add(bad, 1)]) await assert.rejects(toHost(y), lz.IndexError);
+    await toHost(lz.take(x, lz.arange(3)));
+  },
+
+  async "a loop that never reads reuses its memory, and its history can still be read"() {
+    let created = 0;
+    const device = await tampered((gpu) => {
+      const create = gpu.createBuffer.bind(gpu);
+      gpu.createBuffer = (descriptor) => (created += Number(descriptor.size > 1e5), create(descriptor));
+    });
+    const start = wholes([100_000]), history = [toDevice(start, device)];
+    for (let i = 1; i <= 1000; i++) history.push(lz.evaluate(lz.add(history.at(-1), 1)));
+    assert.ok(created < 80, `${created} buffers`);
+    for (const i of [1000, 500, 3]) assertClose(await toHost(history[i]), lz.add(start, i));
+  },
+
+  async "a steady loop compiles nothing, and is profiled"(device) {
+    const x = toDevice(wholes([64, 64]), device), step = (k) => toHost(lz.sum(lz.matmul(x, lz.multiply(x, k))));
+    await step(0.5);
+    const { compilations, kernels } = await lz.profile(() => step(0.25));
+    assert.equal(compilations, 0);
+    assert.ok(kernels.length > 0 && kernels.every(({ calls, ms }) => calls === 1 && ms >= 0));
+  },
+
+  "an array past the binding size is refused"(device) {
+    const huge = lz.add(lz.f32.zeros([device.maxArrayBytes / 4 + 1]), toDevice(wholes([]), device));
+    refuses(() => lz.evaluate(huge), /limit/);
+  },
+
+  async "no adapter, and one that computes nothing, are refused"() {
+    await assert.rejects(requestGpu({ gpu: { requestAdapter: () => Promise.resolve(null) } }), lz.DeviceError);
+    await assert.rejects(tampered((gpu) => gpu.queue.submit = () => {}), lz.DeviceError);
+  },
+
+  async "a validation error spoils what came after it, and the device goes on"() {
+    let isBroken = false;
+    const device = await tampered((gpu) => {
+      const create = gpu.createShaderModule.bind(gpu);
+      gpu.createShaderModule = ({ code }) => create({ code: isBroken ? "not WGSL" : code });
+    });
+    const host = wholes([5]), x = toDevice(host, device);
+    await toHost(x);
+    isBroken = true;
+    const y = lz.evaluate(lz.abs(x));
+    for (let i = 0; i < 2; i++) await assert.rejects(toHost(y), lz.DeviceError);
+    isBroken = false;
+    assertClose(await toHost(lz.abs(x)), lz.abs(host));
+  },
+
+  async "running out of memory rejects"() {
+    let isFull = false;
+    const device = await tampered((gpu) => {
+      const pop = gpu.popErrorScope.bind(gpu);
+      gpu.popErrorScope = () => pop().then((error) => isFull ? { message: "no memory left" } : error);
+    });
+    isFull = true;
+    await assert.rejects(
+      toHost(toDevice(wholes([5]), device)),
+      (error) => error instanceof lz.DeviceError && /out of memory/.test(error.message),
+    );
+  },
+
+  async "a lost device rejects"() {
+    let raw;
+    const device = await tampered((gpu) => raw = gpu), x = toDevice(wholes([5]), device);
+    raw.destroy();
+    await assert.rejects(toHost(lz.abs(x)), lz.DeviceError);
+  },
+
+  "the process exits with work pending"(device) {
+    const x = toDevice(wholes([200, 200]), device);
+    assert.equal(lz.evaluate(lz.matmul(x, x)).device, "gpu");
+  },
+};
