@@ -43,7 +43,7 @@ export class Launch {
   readonly #groups = new Lru<string, GPUBindGroup>(BIND_GROUPS);
   #pipeline: GPUComputePipeline | undefined;
   #uniforms: GPUBuffer | undefined;
-  #epoch = -1;
+  #epoch = 0;
 
   constructor(readonly shader: Shader, readonly device: Gpu) {
     const { packed, params } = shader.bindings;
