@@ -6,3 +6,4 @@
 
 export { type GpuDevice, type GpuOptions, requestGpu } from "./src/device/request.ts";
 export { toDevice, toHost } from "./src/device/transfer.ts";
+export { conjugateGradientAsync, lbfgsAsync } from "./src/optim/asynchronous.ts";

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { conjugateGradientAsync, lbfgsAsync } from "../gpu.ts";
 import * as lz from "../mod.ts";
 import { expectSame } from "./support/compare.js";
 import { Dice, range } from "./support/dice.js";
@@ -115,6 +116,35 @@ describe("conjugateGradient", () => {
   test("refuses an indefinite map, and a right side that is not finite", () => {
     expect(() => conjugateGradient(lz.negative, b)).toThrow(lz.LinAlgError);
     for (const bad of [NaN, Infinity]) expect(() => conjugateGradient(apply, array([1, bad]))).toThrow(/not finite/);
+  });
+});
+
+describe("the asynchronous solvers", () => {
+  const scales = lz.f32.array([1, 10, 100]);
+  const bowl = ({ w }) => sum(multiply(scales, lz.cosh(subtract(w, 1)))),
+    stretch = ({ w }) => ({ w: multiply(w, scales) });
+  const SOLVERS = [["lbfgs", lbfgs, lbfgsAsync, bowl], [
+    "conjugateGradient",
+    conjugateGradient,
+    conjugateGradientAsync,
+    stretch,
+  ]];
+
+  test.each(SOLVERS)("%s takes the same steps, also beside another run", async (_, now, awaiting, f) => {
+    async function pathOf(solve) {
+      const path = [], note = ({ x, ...rest }) => path.push({ x: x.w.toArray(), ...rest });
+      note(await solve(f, { w: lz.f32.array([3, -1, 2]) }, { onStep: note }));
+      return path;
+    }
+    const expected = await pathOf(now);
+    expect(expected.length).toBeGreaterThan(3);
+    expect(await Promise.all([pathOf(awaiting), pathOf(awaiting)])).toEqual([expected, expected]);
+  });
+
+  test("reject under their own names", async () => {
+    await expect(lbfgsAsync(sum, lz.arange(2))).rejects.toThrow(/^lbfgsAsync: needs floats/);
+    await expect(lbfgsAsync(lz.log, array(-1))).rejects.toThrow(/^lbfgsAsync: .*not finite/);
+    await expect(conjugateGradientAsync(lz.negative, scales)).rejects.toThrow(/^conjugateGradientAsync: .*definite/);
   });
 });
 

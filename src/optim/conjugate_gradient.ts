@@ -5,6 +5,7 @@ import { mapLeaves } from "../core/tree.ts";
 import { evaluate } from "../evaluation.ts";
 import { astype, zerosLike } from "../ops/create.ts";
 import { numbersAsArrays } from "../trace/leaves.ts";
+import { type Reading, runNow } from "./reading.ts";
 import { dot, flattened, plusScaled, sealed } from "./vectors.ts";
 
 /** The options of `conjugateGradient`. */
@@ -38,7 +39,16 @@ export interface Solution<T> {
  * ```
  */
 export function conjugateGradient<T>(apply: (x: T) => T, b: T, options: ConjugateGradientOptions<T> = {}): Solution<T> {
-  const name = "conjugateGradient", [target, unravel] = flattened(name, b);
+  return runNow("conjugateGradient", solving("conjugateGradient", apply, b, options));
+}
+
+export function* solving<T>(
+  name: string,
+  apply: (x: T) => T,
+  b: T,
+  options: ConjugateGradientOptions<T>,
+): Reading<Solution<T>> {
+  const [target, unravel] = flattened(name, b);
   checkFunction(apply, "apply");
   checkOptions(options, ["x0", "rtol", "maxIterations", "onStep"]);
   const { x0, rtol = 1e-6, maxIterations = 10 * target.size, onStep = () => {} } = options;
@@ -55,16 +65,16 @@ export function conjugateGradient<T>(apply: (x: T) => T, b: T, options: Conjugat
     return evaluate(astype(flat, target.dtype));
   }
 
-  const norm = Math.sqrt(dot(target, target)), isGuessed = x0 !== undefined && norm > 0;
+  const norm = Math.sqrt(yield dot(target, target)), isGuessed = x0 !== undefined && norm > 0;
   begin(name);
   if (!Number.isFinite(norm)) fail(LinAlgError, `the norm of b is not finite: it is ${norm}`);
   const noise = norm * (target.dtype === "float32" ? 2 ** -23 : Number.EPSILON);
   let x = isGuessed ? vectorOf(x0) : zerosLike(target);
   let residual = evaluate(isGuessed ? plusScaled(target, -1, vectorOf(apply(unravel(x)))) : target);
-  let direction = residual, size = dot(residual, residual), iterations = 0;
+  let direction = residual, size = yield dot(residual, residual), iterations = 0;
   while (Math.sqrt(size) > rtol * norm && iterations < maxIterations) {
     const image = vectorOf(apply(unravel(evaluate(direction)))),
-      curvature = dot(direction, image),
+      curvature = yield dot(direction, image),
       step = size / curvature;
     begin(name);
     if (!(curvature > 0)) {
@@ -77,7 +87,7 @@ export function conjugateGradient<T>(apply: (x: T) => T, b: T, options: Conjugat
     }
     [x, residual] = evaluate([plusScaled(x, step, direction), plusScaled(residual, -step, image)]);
     const previous = size;
-    size = dot(residual, residual);
+    size = yield dot(residual, residual);
     direction = plusScaled(residual, size / previous, direction);
     onStep({ iteration: ++iterations, residual: Math.sqrt(size) / norm, x: unravel(x) });
   }

@@ -3,11 +3,12 @@ import { valueAndGrad } from "../autodiff/derivatives.ts";
 import { begin, checkFunction, checkInteger, checkNumber, checkOptions, fail } from "../core/check.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { evaluate } from "../evaluation.ts";
-import { multiply, subtract } from "../ops/binary.ts";
+import { divide, subtract } from "../ops/binary.ts";
 import { max } from "../ops/reduce.ts";
-import { abs } from "../ops/unary.ts";
+import { abs, negative } from "../ops/unary.ts";
 import { type Probe, searchLine } from "./line_search.ts";
-import { dot, flattened, plusScaled, sealed } from "./vectors.ts";
+import { type Reading, runNow } from "./reading.ts";
+import { dot, flattened, plusScaled, scaled, sealed } from "./vectors.ts";
 
 /** The options of `lbfgs`. */
 export interface LbfgsOptions<T> {
@@ -46,19 +47,23 @@ interface Pair {
   readonly curvature: number;
 }
 
-/** The estimate of the inverse Hessian, times minus the gradient, by the two-loop recursion. */
+/** The estimate of the inverse Hessian, times minus the gradient, by the two-loop recursion. It reads nothing. */
 function descentDirection(gradient: NDArray, pairs: readonly Pair[]): NDArray {
-  let direction: NDArray = multiply(gradient, -1);
-  const weights = pairs.map(() => 0), last = pairs.at(-1);
+  let direction = scaled(-1, gradient);
+  const weights: NDArray[] = [], last = pairs.at(-1);
   for (let i = pairs.length - 1; i >= 0; i--) {
-    weights[i] = dot(pairs[i].step, direction) / pairs[i].curvature;
-    direction = evaluate(plusScaled(direction, -weights[i], pairs[i].change));
+    const weight = divide(dot(pairs[i].step, direction), pairs[i].curvature);
+    [weights[i], direction] = evaluate([weight, plusScaled(direction, negative(weight), pairs[i].change)]);
   }
-  if (last) direction = multiply(direction, last.curvature / dot(last.change, last.change));
+  if (last) direction = scaled(divide(last.curvature, dot(last.change, last.change)), direction);
   pairs.forEach(({ step, change, curvature }, i) => {
-    direction = evaluate(plusScaled(direction, weights[i] - dot(change, direction) / curvature, step));
+    direction = evaluate(plusScaled(direction, subtract(weights[i], divide(dot(change, direction), curvature)), step));
   });
   return evaluate(direction);
+}
+
+function* largest(x: NDArray): Reading<number> {
+  return x.size && (yield max(abs(x)));
 }
 
 /**
@@ -69,7 +74,16 @@ function descentDirection(gradient: NDArray, pairs: readonly Pair[]): NDArray {
  * ```
  */
 export function lbfgs<T>(f: (x: T) => NDArray, x0: T, options: LbfgsOptions<T> = {}): Minimum<T> {
-  const [start, unravel] = flattened("lbfgs", x0);
+  return runNow("lbfgs", minimising("lbfgs", f, x0, options));
+}
+
+export function* minimising<T>(
+  name: string,
+  f: (x: T) => NDArray,
+  x0: T,
+  options: LbfgsOptions<T>,
+): Reading<Minimum<T>> {
+  const [start, unravel] = flattened(name, x0);
   checkFunction(f);
   checkOptions(options, ["maxIterations", "history", "tolerance", "onStep"]);
   const { maxIterations = 1000, history = 10, tolerance = 1e-6, onStep = () => {} } = options;
@@ -78,38 +92,39 @@ export function lbfgs<T>(f: (x: T) => NDArray, x0: T, options: LbfgsOptions<T> =
   checkNumber(tolerance, "tolerance");
   checkFunction(onStep, "onStep");
 
-  const both = valueAndGrad((flat: NDArray) => f(unravel(flat))),
-    largest = (x: NDArray) => x.size && Number(max(abs(x)).item());
-  function pointAt(x: NDArray): Point {
+  const both = valueAndGrad((flat: NDArray) => f(unravel(flat)));
+  function* pointAt(x: NDArray): Reading<Point> {
     const [value, gradient] = evaluate(both(evaluate(x)));
-    return { x, value: Number(value.item()), gradient };
+    return { x, value: yield value, gradient };
   }
 
-  let point = pointAt(start),
-    gradientNorm = largest(point.gradient),
+  let point = yield* pointAt(start),
+    gradientNorm = yield* largest(point.gradient),
     iterations = 0,
     isStuck = false,
     // Whether the last search met values that are not finite. Being stuck against those is no minimum.
     isWalled = false,
     pairs: Pair[] = [];
-  begin("lbfgs");
+  begin(name);
   if (!Number.isFinite(point.value + gradientNorm)) {
     fail(LazuliError, `f or its gradient is not finite at the start, where f is ${point.value}`);
   }
   while (gradientNorm > tolerance && iterations < maxIterations && !isStuck) {
     const from = point, direction = descentDirection(from.gradient, pairs);
-    const along = (at: Point, step: number): Point & Probe => ({ ...at, step, slope: dot(at.gradient, direction) });
-    const origin = along(from, 0), firstStep = pairs.length > 0 ? 1 : Math.min(1, 1 / Math.sqrt(-origin.slope));
-    const probe = (step: number) => {
-      const next = along(pointAt(plusScaled(from.x, step, direction)), step);
+    const along = function* (at: Point, step: number): Reading<Point & Probe> {
+      return { ...at, step, slope: yield dot(at.gradient, direction) };
+    };
+    const origin = yield* along(from, 0), firstStep = pairs.length > 0 ? 1 : Math.min(1, 1 / Math.sqrt(-origin.slope));
+    const probe = function* (step: number): Reading<Point & Probe> {
+      const next = yield* along(yield* pointAt(plusScaled(from.x, step, direction)), step);
       isWalled ||= !Number.isFinite(next.value + next.slope);
       return next;
     };
     isWalled = !Number.isFinite(origin.slope);
-    const found = origin.slope < 0 && !isWalled ? searchLine(probe, origin, firstStep) : origin;
+    const found = origin.slope < 0 && !isWalled ? yield* searchLine(probe, origin, firstStep) : origin;
     const [step, change] = evaluate([subtract(found.x, from.x), subtract(found.gradient, from.gradient)]),
-      curvature = dot(step, change);
-    const norm = largest(found.gradient);
+      curvature = yield dot(step, change);
+    const norm = yield* largest(found.gradient);
     if (found.value === from.value && norm >= gradientNorm) {
       // The history may have misled it. If plain descent fails too, this is as low as rounding allows.
       isStuck = pairs.length === 0;
@@ -122,5 +137,5 @@ export function lbfgs<T>(f: (x: T) => NDArray, x0: T, options: LbfgsOptions<T> =
     onStep({ iteration: ++iterations, value: point.value, gradientNorm, x: unravel(point.x) });
   }
   const converged = gradientNorm <= tolerance || (isStuck && !isWalled);
-  return { x: unravel(sealed("lbfgs", point.x)), value: point.value, iterations, converged };
+  return { x: unravel(sealed(name, point.x)), value: point.value, iterations, converged };
 }

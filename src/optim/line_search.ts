@@ -1,5 +1,7 @@
 // A search for a step that meets the strong Wolfe conditions (Nocedal and Wright, algorithms 3.5 and 3.6).
 
+import type { Reading } from "./reading.ts";
+
 /** A function and its slope, at a step along a line. */
 export interface Probe {
   readonly step: number;
@@ -20,11 +22,15 @@ function between(a: Probe, b: Probe): number {
 }
 
 /** The probe that meets the conditions; failing that, the lowest one, which may be `start`. */
-export function searchLine<P extends Probe>(probe: (step: number) => P, start: P, firstStep: number): P {
+export function* searchLine<P extends Probe>(
+  probe: (step: number) => Reading<P>,
+  start: P,
+  firstStep: number,
+): Reading<P> {
   // The lowest acceptable probe so far and, once there is one, a probe on the far side of a minimum.
   let low = start, high: P | undefined;
   for (let count = 0, step = firstStep; count < MAX_PROBES; count++) {
-    const next = probe(step);
+    const next = yield* probe(step);
     // Where rounding hides the decrease, the slope still shows it (Hager and Zhang's approximate condition).
     const isEnough = next.value <= start.value + DECREASE * step * start.slope ||
       (next.value === start.value && next.slope <= (2 * DECREASE - 1) * start.slope);

@@ -10,7 +10,9 @@ import { type NDArray, nodeOf } from "../core/ndarray.ts";
 import { arraysIn } from "../core/tree.ts";
 import { add, multiply } from "../ops/binary.ts";
 import { vecdot } from "../ops/contract.ts";
+import { astype } from "../ops/create.ts";
 import { numbersAsArrays } from "../trace/leaves.ts";
+import { isOnDevice } from "./reading.ts";
 
 /** A tree of floats as a vector, and the way back. */
 export function flattened<T>(name: string, tree: T): [flat: NDArray, unravel: (flat: NDArray) => T] {
@@ -35,12 +37,17 @@ export function sealed(name: string, x: NDArray): NDArray {
   );
 }
 
-/** In `float64`, where the squares of small `float32` values do not vanish. */
-export function dot(a: NDArray, b: NDArray): number {
-  return vecdot(a, b, { dtype: "float64" }).item();
+/** In `float64` where there is one, since the squares of small `float32` values do not vanish in it. */
+export function dot(a: NDArray, b: NDArray): NDArray {
+  return vecdot(a, b, { dtype: isOnDevice(a) || isOnDevice(b) ? "float32" : "float64" });
+}
+
+/** scale × x, in the dtype of x. */
+export function scaled(scale: number | NDArray, x: NDArray): NDArray {
+  return multiply(x, typeof scale === "number" ? scale : astype(scale, x.dtype));
 }
 
 /** y + scale × x. */
-export function plusScaled(y: NDArray, scale: number, x: NDArray): NDArray {
-  return add(y, multiply(x, scale));
+export function plusScaled(y: NDArray, scale: number | NDArray, x: NDArray): NDArray {
+  return add(y, scaled(scale, x));
 }
