@@ -10,6 +10,9 @@ import { build, transformSync } from "esbuild";
 const root = fileURLToPath(new URL("..", import.meta.url)), dist = join(root, "dist");
 const entryPoints = Object.values(JSON.parse(readFileSync(join(root, "deno.json"), "utf8")).exports);
 
+/** Globals that a user's `lib` may lack. Only the declarations that name them ask for them. */
+const REFERENCES = [[/Symbol\.dispose/, 'lib="esnext.disposable"'], [/\bGPU[A-Z]/, 'types="@webgpu/types"']];
+
 /** Turns Deno's "npm:name@version/path" into Node's "name/path". */
 function withBareSpecifiers(text) {
   return text.replace(/"npm:(@?[^@"]+)(?:@[^/"]+)?([^"]*)"/g, '"$1$2"');
@@ -43,6 +46,7 @@ async function writeBundles() {
     bundle: true,
     // Entry points must share one copy of the core: it holds the heap, the caches and the NDArray class.
     splitting: true,
+    chunkNames: "core-[hash]",
     format: "esm",
     platform: "neutral",
     target: "es2022",
@@ -60,9 +64,8 @@ function writeDeclarations() {
   execFileSync(process.execPath, [tsc, "-p", "tsconfig.build.json"], { cwd: root, stdio: "inherit" });
   for (const name of readdirSync(dist, { recursive: true }).filter((name) => name.endsWith(".d.ts"))) {
     const path = join(dist, name), text = withBareSpecifiers(readFileSync(path, "utf8"));
-    // A user's `lib` may not have it.
-    const header = text.includes("Symbol.dispose") ? '/// <reference lib="esnext.disposable" />\n' : "";
-    writeFileSync(path, header + text);
+    const headers = REFERENCES.filter(([use]) => use.test(text)).map(([, what]) => `/// <reference ${what} />\n`);
+    writeFileSync(path, headers.join("") + text);
   }
 }
 
