@@ -44,9 +44,6 @@ export class Gpu implements Device {
   }
 
   check(node: Node): void {
-    if (node.kind === "call") {
-      throw new DeviceError("map() and zipWith() cannot run on the GPU: write the function with array operations");
-    }
     if (node.kind === "routine" && node.op !== "sort") {
       throw new DeviceError(
         `${node.op} has no GPU form: run it on await toHost(x), and move the result with toDevice()`,
@@ -103,7 +100,8 @@ export class Gpu implements Device {
       data = DTYPES[dtype].bytes === 1 ? Uint32Array.from(elements as Uint8Array) : elements;
     const write = () => {
       buffer.block = this.memory.take(buffer.bytes, buffer.serial = ++this.serial);
-      this.gpu.queue.writeBuffer(buffer.block.buffer, 0, data as Uint32Array<ArrayBuffer>);
+      // Deno crashes on an empty write.
+      if (data.length > 0) this.gpu.queue.writeBuffer(buffer.block.buffer, 0, data as Uint32Array<ArrayBuffer>);
       this.memory.touch(buffer, this.serial);
     };
     if (buffer.bytes <= SMALL_BYTES) {

@@ -43,7 +43,7 @@ export class Body {
     this.#given = [];
     for (const instruction of given.length > 0 ? code.slice(0, -1) : code) this.#instruction(instruction);
     if (given.length === 0) return;
-    this.#emitter.line(`let i${(last as LoopCode).id} = ${given[0]};`);
+    this.#emitter.line(`let k${(last as LoopCode).id} = ${given[0]};`);
     this.#given = given.slice(1);
     this.#all((last as LoopCode).body);
   }
@@ -53,7 +53,7 @@ export class Body {
   }
 
   #affine({ terms, offset }: Affine): string {
-    const parts = terms.map(([id, scale]) => scale === 1 ? `i${id}` : `i${id} * ${this.#size(scale)}`);
+    const parts = terms.map(([id, scale]) => scale === 1 ? `k${id}` : `k${id} * ${this.#size(scale)}`);
     return `(${[...parts, ...offset !== 0 || parts.length === 0 ? [this.#size(offset)] : []].join(" + ")})`;
   }
 
@@ -61,7 +61,7 @@ export class Body {
   #laneOf({ param, at: { terms, offset } }: Place): [string, number] | undefined {
     const slot = this.bindings.slotOf(param);
     if (terms[0]?.[1] === 4 && this.bindings.isVector(slot)) {
-      return [`${this.bindings.array(slot)}[i${terms[0][0]}]`, offset as number];
+      return [`${this.bindings.array(slot)}[k${terms[0][0]}]`, offset as number];
     }
   }
 
@@ -105,7 +105,7 @@ export class Body {
 
   #instruction(code: Instruction): void {
     const emitter = this.#emitter, valueOf = (id: number) => this.#values.get(id)!;
-    const index = (id: number, text: string) => emitter.line(`let i${id} = ${text};`);
+    const index = (id: number, text: string) => emitter.line(`let k${id} = ${text};`);
     const value = (id: number, variable: Variable) => void this.#values.set(id, variable);
     switch (code.kind) {
       case "loop":
@@ -151,13 +151,13 @@ export class Body {
     const emitter = this.#emitter, wasInLanes = this.#isInLanes;
     for (const sum of sums) {
       const state = startSum(emitter, sum).map((start) => emitter.variable(start));
-      this.#sums.set(sum.id, { sum, state, counter: { name: `i${id}`, dtype: "int32" } });
+      this.#sums.set(sum.id, { sum, state, counter: { name: `k${id}`, dtype: "int32" } });
       this.#values.set(sum.id, state[state.length - 1]);
     }
     const { name: end } = emitter.define(this.#affine(count!), "int32");
     this.#isInLanes ||= lanes > 1;
     emitter.block(
-      `for (var i${id} = ${lanes > 1 ? "thread" : "0"}; i${id} < ${end}; i${id} += ${lanes})`,
+      `for (var k${id} = ${lanes > 1 ? "thread" : "0"}; k${id} < ${end}; k${id} += ${lanes})`,
       () => this.#all(body),
     );
     this.#isInLanes = wasInLanes;

@@ -2,14 +2,15 @@
 
 import type { Callback } from "../../fusion/backend.ts";
 import type { DType } from "../../fusion/dtype.ts";
-import { DTypeError } from "../../fusion/errors.ts";
+import { DeviceError, DTypeError } from "../../fusion/errors.ts";
 import { call, cast } from "../../fusion/graph/build.ts";
-import type { Node } from "../../fusion/graph/node.ts";
+import { type Node, partsOf } from "../../fusion/graph/node.ts";
 import { Lru } from "../../fusion/lru.ts";
-import { checkBroadcast, checkFunction } from "../core/check.ts";
+import { checkBroadcast, checkFunction, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import type { Item, NDArray } from "../core/ndarray.ts";
 import { commonType, toNode } from "../core/operand.ts";
+import { deviceOf } from "../core/runtime.ts";
 import type { Common, DTypeOf, Operand } from "../core/types.ts";
 import { chosenType, type DTypeOption } from "./create.ts";
 
@@ -63,6 +64,9 @@ function readerOf(dtype: DType): ((value: number) => number | boolean) | undefin
 }
 
 function applied(given: Callback, inputs: Node[], dtype: DType): Node {
+  if (inputs.flatMap(partsOf).some(deviceOf)) {
+    fail(DeviceError, "a JS function cannot run on the GPU: write it with array operations");
+  }
   const family = familyOf(checkFunction(given)), [first, second] = inputs.map((input) => readerOf(input.dtype));
   const f = given as (...values: unknown[]) => unknown;
   const unary: Callback = (a) => f(first!(a)),
