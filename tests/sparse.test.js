@@ -80,6 +80,43 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
     expect([[...product.columns], [...product.values]]).toEqual([[5, 1023, 1024, 4e6, 9e6], [1, 2, 2, 1, 3]]);
   });
 
+  check("short rows are sorted, with duplicates added in the order given", () => {
+    for (const width of [40, 2 ** 31 - 1]) {
+      const dice = new Dice(1), rows = range(36).flatMap((row) => range(row).map(() => row));
+      const columns = rows.map(() => width - dice.between(1, 40)), values = rows.map((_, i) => 1 / (i + 1));
+      const sums = new Map();
+      rows.forEach((row, i) =>
+        sums.set(row * width + columns[i], (sums.get(row * width + columns[i]) ?? 0) + values[i])
+      );
+      const indptr = range(37).map((row) => row * (row - 1) / 2);
+      const found = toCoo(fromCsr({ shape: [36, width], indptr, indices: columns, values: Float64Array.from(values) }));
+      expect([...found.values].map((value, i) => [found.rows[i] * width + found.columns[i], value]))
+        .toEqual([...sums].sort(([a], [b]) => a - b));
+    }
+  });
+
+  check("a product is the same made with its pattern, made later, and made again after eviction", () => {
+    const n = 600, dice = new Dice(2), places = () => range(8 * n).map(() => dice.between(0, n - 1));
+    for (const [dtype, heapBytes] of [["float64", 2 ** 18], ["float32", 2 ** 21], ["float64", undefined]]) {
+      lz.configure({ heapBytes });
+      const [a, b] = range(2).map(() =>
+        fromCoo({ shape: [n, n], rows: places(), columns: places(), values: places().map(Math.sin), dtype })
+      );
+      const first = lz.matmul(a, b), chained = lz.matmul(first, b);
+      range(8).forEach((i) => lz.evaluate(lz.add(lz.arange(2 ** 15 << i % 4), i)));
+      const later = lz.matmul(a, b);
+      expect(toCsr(chained)).toEqual(toCsr(lz.matmul(later, b)));
+      expect(toCsr(first)).toEqual(toCsr(later));
+      expect(lz.max(lz.abs(lz.subtract(first, lz.matmul(a, lz.evaluate(toDense(b)))))).item()).toBeLessThan(1e-5);
+    }
+  });
+
+  check("a product whose terms far outnumber its entries is counted first", () => {
+    const n = 2 ** 15, ones = (shape) => fromDense(lz.ones(shape));
+    const product = lz.matmul(ones([n, 20]), lz.pad(ones([20, 13]), [[0, 0], [500, 0]]));
+    expect([nnz(product), lz.sum(product).item()]).toEqual([13 * n, 260 * n]);
+  });
+
   check("disposing of an array leaves those that share its parts", () => {
     const n = 10_000,
       values = lz.array(range(n)),

@@ -9,7 +9,7 @@ import { begin, checkOptions, checkShape, describe, fail } from "../core/check.t
 import { define, wrap } from "../core/define.ts";
 import { NDArray, nodeOf } from "../core/ndarray.ts";
 import { toIndexNode, toNode } from "../core/operand.ts";
-import { computeAll, elementsOf } from "../core/runtime.ts";
+import { computeAll, elementsOf, uploadedFrom } from "../core/runtime.ts";
 import type { IntegerType, WithOptions } from "../core/types.ts";
 import { type Data, type DataType, fromData, type Numbers } from "../ops/array.ts";
 import { reshaped } from "../ops/views.ts";
@@ -178,7 +178,7 @@ export function sparseOf(x: Node, format: SparseFormat = "csr"): Matrix {
   const own = matrixOf(x), shape = checkSparseShape(x.shape);
   if (own?.isZeroFilled) return own;
   const flat = reshaped(denseOf(x), [x.size]),
-    positions = positionsOf(cast(flat, "bool")),
+    positions = positionsOf(cast(uploadedFrom.get(x) ?? flat, "bool")).at(undefined),
     places = elementsOf(positions) as Int32Array;
   const width = shape[shape.length - 1],
     coordinates = [places.map((place) => place / width), places.map((place) => place % width)];

@@ -26,6 +26,25 @@ export class ColumnSet {
     }
   }
 
+  /** The same, and adds `factor` times each column's value to its place in `line`. */
+  addTerms(
+    columns: Int32Array,
+    start: number,
+    end: number,
+    values: Float64Array,
+    factor: number,
+    line: Float64Array,
+  ): void {
+    const words = this.#words, blocks = this.#blocks, lists = blocks.length > FEW_BLOCKS;
+    for (let i = start; i < end; i++) {
+      const column = columns[i], block = column >> 10;
+      if (lists && blocks[block] === 0) this.#used[this.#usedCount++] = block;
+      words[column >> 5] |= 1 << column;
+      blocks[block] |= 1 << (column >> 5);
+      line[column] += factor * values[i];
+    }
+  }
+
   /** Moves the columns to `target` from `start` on, and gives their end. */
   drain(target: Int32Array, start: number): number {
     const words = this.#words, blocks = this.#blocks, used = this.#used;

@@ -1,128 +1,32 @@
-// The product of two sparse matrices, row by row (Gustavson, 1978).
+// The pattern and the values of the product of two sparse matrices, and their derivatives.
 
-import { newArray } from "../../../cpu/memory/system.ts";
+import type { CpuBuffer } from "../../../cpu/memory/buffer.ts";
 import { isFloat } from "../../../fusion/dtype.ts";
 import { cast, filled, gather, map, routine, scatter } from "../../../fusion/graph/build.ts";
-import type { Node, Routine } from "../../../fusion/graph/node.ts";
-import { MAX_LENGTH } from "../../../fusion/shape.ts";
+import type { Node } from "../../../fusion/graph/node.ts";
 import { withPullback } from "../../autodiff/custom.ts";
-import { deviceOf } from "../../core/runtime.ts";
-import { scratch } from "../../order/scratch.ts";
-import { ColumnSet } from "./columns.ts";
+import { computeAll, deviceOf } from "../../core/runtime.ts";
+import { openTapes } from "../../trace/tape.ts";
+import { inPlace, reserve, setRecipe, trimmed } from "./foreseen.ts";
+import { COLUMNS, factorOf, LEFT, PRODUCT, RESULT, RIGHT, sizesOf, sweep } from "./gustavson.ts";
 import { remembered } from "./pairs.ts";
 import { checkCount, indexNode, Pattern } from "./pattern.ts";
 
-type Rows = Pick<Pattern, "pointers" | "indices">;
+/** The values need a line as long as a row. With more columns than this for each entry, they wait until they are read. */
+const WIDEST_EAGER = 16;
 
-/** Takes the loads of `prefetch`, or they would be optimised away. */
-const sink = /* @__PURE__ */ new Int32Array(1);
-
-/**
- * Touches the start of each row of `b` that a row of `a` selects, so that the cache misses overlap. In the loops over
- * those rows, each would wait for a mispredicted branch. Gives how many entries they hold.
- */
-function prefetch(a: Rows, row: number, { pointers, indices }: Rows): number {
-  let count = 0, touched = 0;
-  for (let p = a.pointers[row], end = a.pointers[row + 1], inner = a.indices; p < end; p++) {
-    const start = pointers[inner[p]];
-    count += pointers[inner[p] + 1] - start;
-    if (start < indices.length) touched ^= indices[start];
-  }
-  sink[0] = touched;
-  return count;
+function structureOf(patterns: readonly Pattern[]): Node[] {
+  return patterns.flatMap((pattern) => [pattern.pointerNode, pattern.indexNode]);
 }
 
-export const productPattern: (a: Pattern, b: Pattern) => Pattern = /* @__PURE__ */ remembered((left, right) => {
-  const [a, b] = [left, right].map(({ pointers, indices }) => ({ pointers, indices })), width = right.columns;
-  const pointers = new Int32Array(left.rows + 1), columns = new ColumnSet(width);
-  let indices = scratch("product", left.count), count = 0;
-  for (let row = 0; row < left.rows; pointers[++row] = count) {
-    const room = count + Math.min(prefetch(a, row, b), width);
-    if (room > indices.length) {
-      const larger = scratch("product", Math.max(checkCount(room), Math.min(2 * room, MAX_LENGTH)));
-      if (larger.buffer !== indices.buffer) larger.set(indices.subarray(0, count));
-      indices = larger;
-    }
-    if (room > count) count = rowOfProduct(a, row, b, columns).drain(indices, count);
-  }
-  return new Pattern(width, pointers, indices.slice(0, count));
-});
-
-function rowOfProduct(a: Rows, row: number, { pointers, indices }: Rows, columns: ColumnSet): ColumnSet {
-  for (let p = a.pointers[row], end = a.pointers[row + 1], inner = a.indices; p < end; p++) {
-    columns.add(indices, pointers[inner[p]], pointers[inner[p] + 1]);
-  }
-  return columns;
+function paramsOf(wanted: number, patterns: readonly Pattern[]): number[] {
+  return [wanted, patterns[RESULT].columns, ...patterns.map(({ count }) => count)];
 }
-
-const LEFT = 0, RIGHT = 1, RESULT = 2;
-
-/** For integers the values are bigints, which the same arithmetic serves. */
-interface Factor extends Rows {
-  readonly values: Float64Array;
-}
-
-/** One row of `c = a @ b`. `line` has an element for each column, and is left as it was found: all `zero`. */
-function multiplyRow(row: number, a: Factor, b: Factor, c: Factor, line: Float64Array, zero: number): void {
-  const { pointers, indices, values } = b;
-  for (let p = a.pointers[row], last = a.pointers[row + 1]; p < last; p++) {
-    const inner = a.indices[p], factor = a.values[p];
-    for (let q = pointers[inner], end = pointers[inner + 1]; q < end; q++) line[indices[q]] += factor * values[q];
-  }
-  const { indices: columns, values: results } = c;
-  for (let r = c.pointers[row], end = c.pointers[row + 1]; r < end; r++) {
-    const column = columns[r];
-    results[r] = line[column];
-    line[column] = zero;
-  }
-}
-
-/** Adds what one row of the cotangent `c` gives to that of the `wanted` factor. */
-function pullRow(row: number, a: Factor, b: Factor, c: Factor, line: Float64Array, wanted: number): void {
-  const { pointers, indices, values } = b;
-  for (let r = c.pointers[row]; r < c.pointers[row + 1]; r++) line[c.indices[r]] = c.values[r];
-  for (let p = a.pointers[row]; p < a.pointers[row + 1]; p++) {
-    const start = pointers[a.indices[p]], end = pointers[a.indices[p] + 1];
-    let own = a.values[p];
-    if (wanted === RIGHT) { for (let q = start; q < end; q++) values[q] += own * line[indices[q]]; }
-    else {
-      for (let q = start; q < end; q++) own += values[q] * line[indices[q]];
-      a.values[p] = own;
-    }
-  }
-}
-
-/** The values of one of the three matrices from those of the other two: the derivatives of one trilinear form. */
-const PRODUCT: Routine = {
-  name: "sparse product",
-  run(output, inputs, [wanted, columns, ...counts]) {
-    const line = newArray(output instanceof Float64Array ? "float64" : "int64", columns) as Float64Array, [zero] = line;
-    const given = inputs.slice(0, 2) as Float64Array[];
-    given.splice(wanted, 0, output as Float64Array);
-    if (wanted !== RESULT) given[wanted].fill(zero);
-    for (let batch = 0; batch * counts[wanted] < output.length; batch++) {
-      const [a, b, c] = given.map((values, role) => ({
-        pointers: inputs[2 * role + 2] as Int32Array,
-        indices: inputs[2 * role + 3] as Int32Array,
-        values: values.subarray(batch * counts[role]),
-      }));
-      for (let row = 0; row < a.pointers.length - 1; row++) {
-        if (prefetch(a, row, b) === 0) continue;
-        if (wanted === RESULT) multiplyRow(row, a, b, c, line, zero);
-        else pullRow(row, a, b, c, line, wanted);
-      }
-    }
-  },
-};
 
 function partial(wanted: number, operands: readonly Node[], patterns: readonly Pattern[]): Node {
-  const all = [LEFT, RIGHT, RESULT], roles = all.filter((role) => role !== wanted), [, , { columns }] = patterns;
-  const counts = patterns.map(({ count }) => count),
-    structure = patterns.flatMap((pattern) => [pattern.pointerNode, pattern.indexNode]);
-  const forward = (
-    values: Node[],
-  ) => [
-    routine(PRODUCT, values[0].dtype, [counts[wanted]], [...values, ...structure], [wanted, columns, ...counts]),
+  const all = [LEFT, RIGHT, RESULT], roles = all.filter((role) => role !== wanted), { count } = patterns[wanted];
+  const forward = (values: Node[]) => [
+    routine(PRODUCT, values[0].dtype, [count], [...values, ...structureOf(patterns)], paramsOf(wanted, patterns)),
   ];
   return withPullback(operands, forward, (inputs, _, [cotangent], input) => {
     const others = all.filter((role) => role !== roles[input]);
@@ -150,9 +54,45 @@ function byTerms(a: Node, b: Node, [left, right, result]: readonly Pattern[]): N
   return scatter(zeros, indexNode(target), terms, 0, "trusted");
 }
 
-/** The values of the product, given those of its factors and the patterns of all three. */
-export function productValues(a: Node, b: Node, patterns: readonly [Pattern, Pattern, Pattern]): Node {
-  if (deviceOf(a) || deviceOf(b)) return byTerms(a, b, patterns);
-  const wide = isFloat(a.dtype) ? "float64" : "int64";
-  return cast(partial(RESULT, [cast(a, wide), cast(b, wide)], patterns), a.dtype);
+/** The pattern of a product, and in the same pass its values, if the `factors` are given as computed `float64`s. */
+function multiplied(left: Pattern, right: Pattern, factors?: Node[]): { pattern: Pattern; values?: Node } {
+  const width = right.columns, a = factorOf(left), b = factorOf(right), { terms, room } = sizesOf(a, b, width);
+  const structure = structureOf([left, right]), pointers = new Int32Array(left.rows + 1);
+  const indexRoom = reserve("int32", room), valueRoom = factors && reserve("float64", room);
+  const found = [...factors?.map(({ buffer }) => buffer as CpuBuffer) ?? [], valueRoom].map((x) => x && inPlace(x));
+  const isWhole = !found.includes(undefined), [first, second, target] = isWhole ? found as Float64Array[] : [];
+  const c = factorOf({ pointers, indices: inPlace(indexRoom) as Int32Array }, target);
+  sweep(factorOf(a, first), factorOf(b, second), c, width);
+
+  const count = pointers[left.rows], indices = trimmed(indexRoom, count).at(undefined);
+  const pattern = new Pattern(width, pointers, indices), all = [left, right, pattern];
+  setRecipe(indices, COLUMNS, structure, [width], terms);
+  if (!isWhole) {
+    valueRoom?.release();
+    return { pattern };
+  }
+  const values = trimmed(valueRoom!, count);
+  setRecipe(values, PRODUCT, [...factors!, ...structureOf(all)], paramsOf(RESULT, all), terms);
+  return { pattern, values };
+}
+
+/** Where the pattern of a product is kept, once it is known. */
+const slotFor = /* @__PURE__ */ remembered((): { pattern?: Pattern } => ({}));
+
+/** The product of the matrices that have the values `a` and `b`. */
+export function product(a: Node, b: Node, left: Pattern, right: Pattern): { pattern: Pattern; values: Node } {
+  const slot = slotFor(left, right), { dtype } = a;
+  if (deviceOf(a) || deviceOf(b)) {
+    const pattern = slot.pattern ??= multiplied(left, right).pattern;
+    return { pattern, values: byTerms(a, b, [left, right, pattern]) };
+  }
+  const wide = [a, b].map((x) => cast(x, isFloat(dtype) ? "float64" : "int64"));
+  const isEager = !slot.pattern && isFloat(dtype) && a.buffer && b.buffer && openTapes.length === 0 &&
+    right.columns <= WIDEST_EAGER * (left.count + right.count);
+  if (isEager) computeAll(wide);
+  const { pattern, values } = slot.pattern
+    ? { pattern: slot.pattern, values: undefined }
+    : multiplied(left, right, isEager ? wide : undefined);
+  slot.pattern = pattern;
+  return { pattern, values: cast(values ?? partial(RESULT, wide, [left, right, pattern]), dtype) };
 }

@@ -6,7 +6,7 @@ import { commonShape, type Shape, sizeOf } from "../../../fusion/shape.ts";
 import { mul } from "../../core/formula.ts";
 import { moved } from "../../ops/views.ts";
 import { type Matrix, matrixOf } from "../matrix.ts";
-import { productPattern, productValues } from "../patterns/product.ts";
+import { product } from "../patterns/product.ts";
 import { byColumn, byRow } from "./reduce.ts";
 import { leading, sample } from "./sample.ts";
 
@@ -24,9 +24,8 @@ function sparseProduct(a: Matrix, b: Matrix, summed: readonly number[], span: Sh
   // (AB)ᵀ = BᵀAᵀ: take the order that needs fewer transposes.
   const [first, second] = a.axes[0] === inner && b.axes[1] === inner ? [b, a] : [a, b];
   const left = first.oriented(inner, 1),
-    right = second.oriented(inner, 0),
-    pattern = productPattern(left.pattern, right.pattern);
-  const values = productValues(left.values, right.values, [left.pattern, right.pattern, pattern]);
+    right = second.oriented(inner, 0);
+  const { pattern, values } = product(left.values, right.values, left.pattern, right.pattern);
   const shape = span.map((length, axis) => axis === inner ? 1 : length);
   return a.with({ pattern, values, fill: scalar(0, values.dtype), shape, axes: [left.axes[0], right.axes[1]] }).node;
 }
@@ -35,8 +34,8 @@ export function contractRule({ params: summed, shape }: Operation, inputs: reado
   const [a, b] = inputs.map((input) => matrixOf(input)?.isZeroFilled ? matrixOf(input) : undefined), matrix = a ?? b;
   if (!matrix) return;
   if (a && b) {
-    const product = sparseProduct(a, b, summed, commonShape(a.shape, b.shape)!);
-    return reshape(product ?? reduce("add", map("multiply", ...inputs), summed, true), shape);
+    const result = sparseProduct(a, b, summed, commonShape(a.shape, b.shape)!);
+    return reshape(result ?? reduce("add", map("multiply", ...inputs), summed, true), shape);
   }
 
   const { axes } = matrix, given = inputs[a ? 1 : 0];

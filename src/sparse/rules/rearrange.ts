@@ -6,7 +6,7 @@ import { padAxes, viewAxes } from "../../../fusion/graph/layout.ts";
 import { type Node, type Operation, partsOf } from "../../../fusion/graph/node.ts";
 import { range, type Shape, showShape, sizeOf, stridesOf } from "../../../fusion/shape.ts";
 import { fail } from "../../core/check.ts";
-import { elementsOf } from "../../core/runtime.ts";
+import { deviceOf, elementsOf } from "../../core/runtime.ts";
 import { type Axes, knownValue, type Matrix, matrixOf } from "../matrix.ts";
 import { arranged, assemble } from "../patterns/assemble.ts";
 import { checkCount } from "../patterns/pattern.ts";
@@ -77,7 +77,7 @@ export function viewRule(operation: Operation, inputs: readonly Node[], matrix: 
 }
 
 export function gatherRule({ params: [axis], shape }: Operation, [x, indices]: readonly Node[]): Node | undefined {
-  const given = matrixOf(x), isConcrete = partsOf(indices).every((part) => !part.abstract);
+  const given = matrixOf(x), isConcrete = partsOf(indices).every((part) => !part.abstract && !deviceOf(part));
   if (!given || given.axes.includes(-1) || !given.axes.includes(axis) || given.fill.shape.length > 0) return;
   if (!isConcrete || indices.size !== indices.shape[axis] || sizeOf(shape) === 0) return;
   const matrix = given.oriented(axis, 0), { rows, columns } = matrix.pattern, wanted = elementsOf(indices);
