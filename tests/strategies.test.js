@@ -1,11 +1,11 @@
 // Products, reductions and scatters against plain loops, at sizes that reach each way of running them.
 // The data are small whole numbers, so any order of the terms must give exactly the same result.
 
-import { describe, test } from "bun:test";
+import { describe, expect, test } from "bun:test";
 import * as lz from "../mod.ts";
 import { expectSame } from "./support/compare.js";
 import { Dice, DTYPES, range, sizeOf } from "./support/dice.js";
-import { BACKENDS, using } from "./support/settings.js";
+import { BACKENDS, using, WASM } from "./support/settings.js";
 
 const dice = new Dice(1);
 const numbers = (x) => Float64Array.from(x.toTypedArray(), (value) => Number(value) + 0);
@@ -123,4 +123,21 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
       expectSame(numbers(lz.transpose(x)), values.map((_, i) => values[i % 131 * 77 + Math.floor(i / 131)]));
     }
   });
+});
+
+test("a small sum has the same bits in JS as in WebAssembly's lanes", () => {
+  for (const dtype of ["float32", "float64"]) {
+    for (const length of [16, 17, 19, 20, 31, 37, 100]) {
+      const x = lz.array(Array.from({ length }, (_, i) => 1 + Math.sin(i * length) / 3), { dtype });
+      const totals = () => [lz.sum(x), lz.prod(x)].map((y) => [lz.explain(y).kernels[0].backend, y.item()]);
+      const inJs = using({}, totals), inLanes = using(WASM, totals);
+      expect(inJs).toEqual(inLanes.map(([, value]) => ["js", value]));
+    }
+  }
+});
+
+test("a result that only gains or loses axes of length 1 is not copied", () => {
+  const x = lz.array([[1, 2, 3]]), y = lz.expandDims(lz.transpose(x), { axis: 0 });
+  expect(lz.explain(y).kernels).toEqual([]);
+  expect(y.toArray()).toEqual([[[1], [2], [3]]]);
 });

@@ -6,7 +6,7 @@ import { DeviceError } from "../errors.ts";
 import { type Fold, identityOf, isSearch, type Reduction, resultType, type ScalarOp } from "../ops.ts";
 import { commonShape, range, sameShape, type Shape, sizeOf, spliced } from "../shape.ts";
 import { encodeAxes, type PadAxis, type ViewAxis } from "./layout.ts";
-import { denseOf, type Kind, Node, NONE, type Operation, type Routine, structureOf } from "./node.ts";
+import { denseOf, type Kind, type LoopRoutine, Node, NONE, type Operation, type Routine, structureOf } from "./node.ts";
 
 /** Each is told of every node that is made from other nodes. Traces listen here. */
 export const listeners: ((node: Node) => void)[] = [];
@@ -234,6 +234,12 @@ export function expand(x: Node, pointers: Node, longest: number, count: number):
   return make("expand", "", x.dtype, spliced(x.shape, 0, 1, count), [x, pointers], [longest]);
 }
 
-export function routine(work: Routine, dtype: DType, shape: Shape, inputs: Node[], params?: number[]): Node {
+export function routine(
+  work: Routine | LoopRoutine,
+  dtype: DType,
+  shape: Shape,
+  inputs: Node[],
+  params?: number[],
+): Node {
   return make("routine", work.name, dtype, shape, inputs, params, work);
 }

@@ -2,6 +2,8 @@
 
 import type { Buffer, Callback, Place } from "../backend.ts";
 import { type DType, DTYPES, type Element, type TypedArray } from "../dtype.ts";
+import type { Slot } from "../ir/expr.ts";
+import type { Phase } from "../loops/program.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 
 /** `build.ts` gives the inputs and parameters of each kind. */
@@ -34,6 +36,13 @@ export interface Routine {
   run(output: TypedArray, inputs: TypedArray[], params: readonly number[]): void;
 }
 
+/** A routine that writes its own loops, which the CPU compiles and shares among threads like a kernel's. */
+export interface LoopRoutine {
+  readonly name: string;
+  /** The output is the first of `slots`. */
+  phases(slots: readonly Slot[], params: readonly number[]): Phase[];
+}
+
 /**
  * The payload of a `sparse` node, which stands for a dense array but never enters a graph: an operation on it is either
  * rewritten into operations on its parts, or is given its dense form.
@@ -59,7 +68,7 @@ export interface Operation {
   readonly dtype: DType;
   readonly shape: Shape;
   readonly params: readonly number[];
-  readonly payload: Element | Callback | Routine | Structure | undefined;
+  readonly payload: Element | Callback | Routine | LoopRoutine | Structure | undefined;
 }
 
 export const NONE: readonly never[] = [];

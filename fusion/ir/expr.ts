@@ -96,6 +96,11 @@ export function load(slot: Slot, index: Index): Expr {
   return expr({ kind: "load", dtype: slot.dtype, slot, index });
 }
 
+/** The bits of `slot`, read as `int32` words. `index` counts words. Only the CPU has this. */
+export function wordOf(slot: Slot, index: Index): Expr {
+  return expr({ kind: "load", dtype: "int32", slot, index });
+}
+
 export function apply(op: ScalarOp, ...args: Expr[]): Expr {
   return expr({ kind: "apply", op, dtype: resultType(op, args[args.length - 1].dtype), args });
 }

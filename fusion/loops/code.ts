@@ -22,6 +22,8 @@ export interface Place {
   readonly param: number;
   readonly local: boolean;
   readonly at: Affine;
+  /** Whether the array is read as `int32` words, whatever it holds. */
+  readonly asWords?: boolean;
 }
 
 export interface Sum {
@@ -199,8 +201,10 @@ export class Encoder {
         return { kind: "apply", id, dtype, op: part.op!, args: args() };
       case "rider":
         return { kind: "apply", id, dtype, op: "cast", args: args().slice(0, 1) };
-      default:
-        return { kind: "load", id, dtype, place: this.#place(slot!, part.index!) };
+      default: {
+        const place = this.#place(slot!, part.index!);
+        return { kind: "load", id, dtype, place: dtype === slot!.dtype ? place : { ...place, asWords: true } };
+      }
     }
   }
 }

@@ -1,6 +1,6 @@
 // What the scheduler hands to a back end.
 
-import type { Routine } from "../graph/node.ts";
+import type { LoopRoutine, Routine } from "../graph/node.ts";
 import type { Index, Loop } from "../ir/affine.ts";
 import type { Expr, Slot } from "../ir/expr.ts";
 
@@ -35,7 +35,7 @@ export interface Kernel extends Described, Nest {
 
 /** Its output is the first of its slots, and the others are its inputs. */
 export interface RoutineCall extends Described {
-  readonly routine: Routine;
+  readonly routine: Routine | LoopRoutine;
   readonly params: readonly number[];
 }
 

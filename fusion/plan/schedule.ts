@@ -1,7 +1,7 @@
 // Turns a graph into kernels. Going from the outputs back to the inputs, every vertex learns where it is read and is
 // then inlined there or stored. Going forward again, the reads get their expressions.
 
-import { isView, needsOwnKernel, type Node, type Routine } from "../graph/node.ts";
+import { isView, type LoopRoutine, needsOwnKernel, type Node, type Routine } from "../graph/node.ts";
 import { flatten, type Index, indexOf, Loop, plus, positionIn } from "../ir/affine.ts";
 import { accumulatorOf, convert, entry, expr, load, newSlot, position, type Slot, table } from "../ir/expr.ts";
 import { forgetInterned } from "../ir/intern.ts";
@@ -13,7 +13,7 @@ import { jointFactors } from "./factors.ts";
 import { dataIndex, entriesOf, INLINE, readBroadcast } from "./inline.ts";
 import type { Plan } from "./plan.ts";
 import { type Context, Draft, loopsOver, Read, Reads } from "./read.ts";
-import { simplify } from "./simplify.ts";
+import { simplify, storageOf } from "./simplify.ts";
 import { kernelOf, nestOf, routineCallOf } from "./steps.ts";
 import type { Vertex } from "./vertex.ts";
 
@@ -222,10 +222,10 @@ class Scheduler {
 
   #storeRoutine(vertex: Vertex, slot: Slot): void {
     const { draft } = this.#draft(vertex);
-    const sources = vertex.inputs.map((input) => input.kind === "reshape" ? input.inputs[0] : input);
+    const sources = vertex.inputs.map(storageOf);
     for (const source of sources) this.#routineReader.set(source, draft);
     const slots = [slot, ...sources.map((source) => this.assign(source, "temporary"))];
     draft.kind = vertex.op;
-    draft.finish = () => routineCallOf(draft, vertex.payload as Routine, slots);
+    draft.finish = () => routineCallOf(draft, vertex.payload as Routine | LoopRoutine, slots);
   }
 }

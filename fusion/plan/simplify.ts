@@ -1,8 +1,9 @@
 // Rewrites the graph before it is scheduled. No rule changes the value of an elementwise result.
 
+import { viewAxes } from "../graph/layout.ts";
 import { type Node, NONE, type Operation, takesArgument } from "../graph/node.ts";
 import { intern } from "../ir/intern.ts";
-import { MAX_LENGTH, sameShape } from "../shape.ts";
+import { MAX_LENGTH, sameShape, stridesOf } from "../shape.ts";
 import { ownResults } from "./strategy.ts";
 import { Vertex } from "./vertex.ts";
 
@@ -67,6 +68,20 @@ const RULES: readonly Rule[] = [
   },
 ];
 
+/** Whether a view has its source's elements in their order, as one that only adds or drops axes of length 1 does. */
+function keepsOrder(view: Vertex): boolean {
+  const axes = viewAxes(view), [source] = view.inputs, strides = stridesOf(source.shape);
+  const strideOf = (axis: number) => axes.reduce((sum, { steps }, i) => sum + steps[axis] * strides[i], 0);
+  return view.size === source.size && axes.every(({ offset, shift }) => offset === 0 && !shift) &&
+    stridesOf(view.shape).every((stride, axis) => view.shape[axis] === 1 || strideOf(axis) === stride);
+}
+
+/** The vertex whose memory this one can share. */
+export function storageOf(vertex: Vertex): Vertex {
+  while (vertex.kind === "reshape" || (vertex.kind === "view" && keepsOrder(vertex))) vertex = vertex.inputs[0];
+  return vertex;
+}
+
 export interface Graph {
   /** The buffers, in the order of the plan's inputs. */
   readonly inputs: readonly Vertex[];
@@ -88,8 +103,7 @@ export function simplify(nodes: readonly Node[], wanted: readonly Node[]): Graph
     } else copies.push(takesArgument(node) ? new Vertex(node, operands, args++) : vertexOf(node, operands));
   }
 
-  // A reshaped result shares its source's memory.
-  const outputs = wanted.map((node) => copies[node.position]).map((v) => v.kind === "reshape" ? v.inputs[0] : v);
+  const outputs = wanted.map((node) => storageOf(copies[node.position]));
   const needed = new Set(outputs);
   for (const vertex of needed) for (const input of vertex.inputs) needed.add(input);
   return { inputs, outputs, order: [...needed].sort((a, b) => a.id - b.id) };

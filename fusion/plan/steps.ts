@@ -1,6 +1,5 @@
 // Finishes drafts into the steps of a plan.
 
-import type { Routine } from "../graph/node.ts";
 import { type Loop, tripsOf } from "../ir/affine.ts";
 import { coalesce } from "../ir/coalesce.ts";
 import { expressionsIn, type Slot } from "../ir/expr.ts";
@@ -40,7 +39,7 @@ export function kernelOf(draft: Draft, nest: Nest, updates?: Nest): Kernel {
   return { ...describe(draft), ...nest, updates, slots: [...touched.keys()], bytes: Math.round(bytes) };
 }
 
-export function routineCallOf(draft: Draft, routine: Routine, slots: readonly Slot[]): RoutineCall {
+export function routineCallOf(draft: Draft, routine: RoutineCall["routine"], slots: readonly Slot[]): RoutineCall {
   const bytes = slots.reduce((sum, slot) => sum + bytesOf(slot), 0);
   return { ...describe(draft), routine, params: draft.vertex.params, slots, bytes };
 }

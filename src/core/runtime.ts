@@ -25,6 +25,9 @@ export function deviceOf({ place }: Node): Device | undefined {
   return typeof place === "object" ? place : undefined;
 }
 
+/** The CPU array that each upload came from, for finding its sparse pattern without a read. */
+export const uploadedFrom: WeakMap<Node, Node> = /* @__PURE__ */ new WeakMap();
+
 /** The nodes by the back end that computes them. What a device needs from the CPU is computed now. */
 export function byBackend(nodes: readonly Node[]): [Backend, Node[]][] {
   return [...new Set(nodes.map(deviceOf))].map((device) => {

@@ -26,6 +26,7 @@ const LIMITS = ["maxBufferSize", "maxStorageBufferBindingSize", "maxStorageBuffe
 /** Each device's back end. The entry point is kept too, since the `webgpu` package's crashes if it is collected. */
 const backends = /* @__PURE__ */ new WeakMap<GpuDevice, Gpu>();
 
+/** @internal */
 export function backendOf(device: GpuDevice): Gpu {
   return backends.get(device) ?? fail(DeviceError, `needs a device from requestGpu(), but got ${describe(device)}`);
 }

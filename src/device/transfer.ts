@@ -6,7 +6,7 @@ import { alias, stored } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import type { Gpu } from "../../gpu/run/device.ts";
 import { begin, fail } from "../core/check.ts";
-import { backend, computeAll, deviceOf, elementsOf } from "../core/runtime.ts";
+import { backend, computeAll, deviceOf, elementsOf, uploadedFrom } from "../core/runtime.ts";
 import { Leaves } from "../trace/leaves.ts";
 import { isTracing } from "../trace/program.ts";
 import { backendOf, type GpuDevice } from "./request.ts";
@@ -22,7 +22,10 @@ function moved(node: Node, gpu: Gpu): Node {
   // What is built from no stored data is computed there.
   if (node.place === undefined) return bound.at(gpu);
   gpu.memory.checkSize(4 * node.size);
-  return stored(gpu.upload(node.dtype, elementsOf(node)), node.shape);
+  const copy = stored(gpu.upload(node.dtype, elementsOf(node)), node.shape);
+  uploadedFrom.set(copy, node);
+  node.handles++;
+  return copy;
 }
 
 /** The same tree with its arrays on a GPU. Expressions on them run there. */

@@ -1,7 +1,7 @@
 // Placement, memory and failures.
 
 import assert from "node:assert/strict";
-import { requestGpu, toDevice, toHost } from "../../gpu.ts";
+import { conjugateGradientAsync, lbfgsAsync, requestGpu, toDevice, toHost } from "../../gpu.ts";
 import * as lz from "../../mod.ts";
 import { assertClose, wholes } from "./compare.js";
 
@@ -70,6 +70,13 @@ export default {
     const { compilations, kernels } = await lz.profile(() => step(0.25));
     assert.equal(compilations, 0);
     assert.ok(kernels.length > 0 && kernels.every(({ calls, ms }) => calls === 1 && ms >= 0));
+  },
+
+  async "the solvers run on arrays there"(device) {
+    const { a, b } = toDevice({ a: lz.f32.array([[4, 1], [1, 3]]), b: lz.f32.array([1, 2]) }, device);
+    const solved = await conjugateGradientAsync((x) => lz.matmul(a, x), b);
+    const lowest = await lbfgsAsync((x) => lz.sum(lz.square(lz.subtract(lz.matmul(a, x), b))), b);
+    for (const { x } of [solved, lowest]) assertClose(await toHost(x), lz.f32.array([1 / 11, 7 / 11]), 1e-4);
   },
 
   "an array past the binding size is refused"(device) {
