@@ -37,8 +37,23 @@ function interleave(a: Pattern, b: Pattern): { pointers: Int32Array; sides: Uint
   const room = checkCount(a.count + b.count), sides = new Uint8Array(scratch("sides", (room >> 2) + 1).buffer);
   const pointers = new Int32Array(rows + 1);
   for (let row = 0, p = 0, q = 0, count = 0; row < rows; pointers[++row] = count) {
-    const leftEnd = aPointers[row + 1], rightEnd = bPointers[row + 1];
-    // Which side comes next cannot be predicted, so sign bits stand in for branches.
+    let leftEnd = aPointers[row + 1], rightEnd = bPointers[row + 1];
+    const limit = count + leftEnd - p + rightEnd - q | 0;
+    let tail = limit;
+    // Which side comes next cannot be predicted, so sign bits stand in for branches. Each step then waits for the
+    // last one's loads, so a second merge runs backwards from the row's end meanwhile.
+    while ((p + 1 - leftEnd & q + 1 - rightEnd) < 0) {
+      const gap = aIndices[p] - bIndices[q] | 0, inLeft = gap - 1 >>> 31, inRight = ~gap >>> 31;
+      const back = bIndices[rightEnd - 1] - aIndices[leftEnd - 1] | 0,
+        endsLeft = back - 1 >>> 31,
+        endsRight = ~back >>> 31;
+      sides[count++] = inLeft | inRight << 1;
+      sides[--tail] = endsLeft | endsRight << 1;
+      p = p + inLeft | 0;
+      q = q + inRight | 0;
+      leftEnd = leftEnd - endsLeft | 0;
+      rightEnd = rightEnd - endsRight | 0;
+    }
     while (p < leftEnd && q < rightEnd) {
       const gap = aIndices[p] - bIndices[q] | 0, inLeft = gap - 1 >>> 31, inRight = ~gap >>> 31;
       sides[count++] = inLeft | inRight << 1;
@@ -47,6 +62,10 @@ function interleave(a: Pattern, b: Pattern): { pointers: Int32Array; sides: Uint
     }
     for (; p < leftEnd; p++) sides[count++] = LEFT;
     for (; q < rightEnd; q++) sides[count++] = RIGHT;
+    if (count === tail) count = limit;
+    else while (tail < limit) sides[count++] = sides[tail++];
+    p = aPointers[row + 1];
+    q = bPointers[row + 1];
   }
   return { pointers, sides: sides.subarray(0, pointers[rows]) };
 }
