@@ -15,6 +15,7 @@ import { type Expr, expr, expressionsIn, load, newSlot, visitAll } from "../../f
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import { inBlocks } from "../../fusion/loops/blocks.ts";
 import { nested, rewriteBody, serial, type Store } from "../../fusion/loops/program.ts";
+import { isSearch, type Reduction } from "../../fusion/ops.ts";
 import { partsOf } from "../../fusion/plan/steps.ts";
 import { MAX_LENGTH, range } from "../../fusion/shape.ts";
 import { type Dispatch, GROUP_SIZE, isLong } from "./dispatch.ts";
@@ -86,15 +87,23 @@ export class NestPlanner {
         const inner = this.staging(part.loops),
           whole = expr({ ...part, args: part.args.map((arg) => inner.expr(arg)) });
         const strategy = isByLanes(part) ? "lanes" : "sequence";
-        return rewriter.expr(inBlocks(whole, BLOCK[strategy], strategy, (nest) => this.plan(nest)));
+        const finish = inBlocks(whole, BLOCK[strategy], strategy, (nest) => this.plan(nest));
+        if (strategy === "sequence" || isSearch(part.op as Reduction)) return rewriter.expr(finish);
+        // With no wider accumulator, many totals would drift if one thread added them in order.
+        const byTree = (total: Expr) => isLong(total, ROW) ? this.#stored(expr({ ...total, strategy })) : total;
+        return rewriter.expr(new Rewriter([], byTree).expr(finish));
       }
       const isOnce = parallel.every((loop) => loop.extent === 1 || part.loops.includes(loop));
       if (inGroup(part) || (isOnce && !(isByLanes(part) && isLong(part, RUN) && !part.over[0].isRagged))) return part;
-      const slot = newSlot("shared", part.dtype, tripsOf(part.loops)), at = positionIn(part.loops);
-      this.plan({ loops: part.loops, sinks: [{ slot, at, value: part }] });
-      return load(slot, at);
+      return this.#stored(part);
     });
     return rewriter;
+  }
+
+  #stored(part: Expr): Expr {
+    const slot = newSlot("shared", part.dtype, tripsOf(part.loops)), at = positionIn(part.loops);
+    this.plan({ loops: part.loops, sinks: [{ slot, at, value: part }] });
+    return load(slot, at);
   }
 
   plan({ loops: all, sinks }: Stores): void {

@@ -35,7 +35,7 @@ export class Gpu implements Device {
   readonly memory: Memory;
   readonly faults: Faults;
   #pipelines = new Lru<string, GPUComputePipeline>(PIPELINE_CACHE);
-  readonly #copies = new WeakMap<Buffer, GpuBuffer>();
+  #copies = new WeakMap<Buffer, GpuBuffer>();
   #reading: Promise<unknown> = Promise.resolve();
 
   constructor(readonly gpu: GPUDevice) {
@@ -152,6 +152,7 @@ export class Gpu implements Device {
       if (error) {
         this.id = --lastId;
         this.#pipelines = new Lru(PIPELINE_CACHE);
+        this.#copies = new WeakMap();
         this.memory.distrust();
         throw error;
       }

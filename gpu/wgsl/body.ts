@@ -16,6 +16,9 @@ import type { DType } from "../../fusion/dtype.ts";
 import { type Bindings, storedType, word } from "./bindings.ts";
 import { TYPES, WgslEmitter } from "./emitter.ts";
 
+/** A float sum of unknown length is set aside after this many terms. */
+const RUN = 256;
+
 export class Body {
   /** The workgroup's arrays, through which its threads merge their sums. */
   readonly declarations: string[] = [];
@@ -27,6 +30,7 @@ export class Body {
   readonly #pending = new Map<number, string[]>();
   #given: readonly string[];
   #isInLanes = false;
+  #depth = 0;
 
   /** The loop over units and those that end it do not run, but take their counters from `given`. */
   constructor(readonly bindings: Bindings, given: readonly string[], readonly groupSize = 1) {
@@ -155,11 +159,28 @@ export class Body {
       this.#values.set(sum.id, state[state.length - 1]);
     }
     const { name: end } = emitter.define(this.#affine(count!), "int32");
+    // A sparse row may be of any length, and would drift in one `float32`. A scan's blocks are shorter than a run.
+    const runs = sums.filter(({ op, dtype }) => count!.terms.length > 0 && op === "add" && isFloat(dtype)).map(
+      (sum) => {
+        const [start] = startSum(emitter, sum), [run] = this.#sums.get(sum.id)!.state;
+        return { start: start.name, run: run.name, earlier: emitter.variable(start).name };
+      },
+    );
     this.#isInLanes ||= lanes > 1;
+    this.#depth++;
     emitter.block(
       `for (var k${id} = ${lanes > 1 ? "thread" : "0"}; k${id} < ${end}; k${id} += ${lanes})`,
-      () => this.#all(body),
+      () => {
+        this.#all(body);
+        for (const { start, run, earlier } of runs) {
+          emitter.line(
+            `if (u32(k${id}) / ${lanes} % ${RUN} == ${RUN - 1}) { ${earlier} += ${run}; ${run} = ${start}; }`,
+          );
+        }
+      },
     );
+    for (const { run, earlier } of runs) emitter.line(`${run} += ${earlier};`);
+    this.#depth--;
     this.#isInLanes = wasInLanes;
     if (lanes > 1) { for (const sum of sums) this.#mergeThreads(sum, this.#sums.get(sum.id)!.state); }
   }
@@ -180,5 +201,7 @@ export class Body {
     });
     emitter.line("workgroupBarrier();");
     emitter.assign(state, at("0"));
+    // In a loop, the next merge must not write the total's place while a slower thread still reads it.
+    if (this.#depth > 0) emitter.line("workgroupBarrier();");
   }
 }

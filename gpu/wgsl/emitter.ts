@@ -109,8 +109,15 @@ export class WgslEmitter extends Writer implements Emitter<Variable> {
     }
   }
 
-  cast({ name, dtype: from }: Variable, to: DType): Variable {
-    if (to === "uint8") return this.define(`u32(i32(${name})) & 255u`, to);
+  cast(value: Variable, to: DType): Variable {
+    const { name, dtype: from } = value;
+    if (to === "uint8") return this.define(`u32(${this.cast(value, "int32").name}) & 255u`, to);
+    if (isFloat(from) && !isFloat(to) && to !== "bool") {
+      // WGSL leaves NaN open, and saturates at the largest float that fits, not the largest integer.
+      const type = TYPES[to], end = type === "i32" ? 2 ** 31 : 2 ** 32;
+      const saturated = `select(${type}(${name}), ${type}(${end - 1}), ${name} >= ${end}f)`;
+      return this.define(`select(${saturated}, ${type}(), isNan(${name}))`, to);
+    }
     return TYPES[from] === TYPES[to] ? { name, dtype: to } : this.define(`${TYPES[to]}(${name})`, to);
   }
 

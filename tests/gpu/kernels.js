@@ -9,6 +9,7 @@ const { add, matmul, multiply, nn, subtract, sum, transpose } = lz;
 const of = (...shapes) => () => shapes.map((shape) => wholes(shape));
 const thin = (shape) => lz.sparse.fromDense(multiply(wholes(shape), lz.greater(wholes(shape), 2)));
 const labels = (count, max) => lz.array(lz.random.integers(lz.random.key(1), [count], { max }).toTypedArray());
+const tenths = (count) => lz.array(new Float32Array(count).fill(0.1));
 const layer = (x, w, b) => nn.relu(add(matmul(x, w), b));
 
 export default {
@@ -24,6 +25,11 @@ export default {
   "long reductions": likeCpu(
     of([300_007], [5003, 67]),
     (v, m) => [sum(v), lz.argmax(v), sum(m, { axis: 0 }), lz.argmin(m, { axis: 0 }), lz.max(m)],
+  ),
+  "a million terms do not drift": likeCpu(() => [tenths(1e6)], (v) => sum(v), 1e-6),
+  "casts saturate, and take NaN to zero": likeCpu(
+    () => [lz.f32.array([NaN, Infinity, -Infinity, 3e9, -3e9, 5e9, 2 ** 31, 300.5, -1.5])],
+    (x) => ["int32", "uint32", "uint8", "bool"].map((dtype) => lz.astype(x, dtype)),
   ),
   "a product with an epilogue": likeCpu(of([131, 67], [67, 201], [201]), layer),
   "transposed, split and integer products": likeCpu(
@@ -65,6 +71,14 @@ export default {
       w,
       m,
     ) => [matmul(transpose(s), matmul(s, w)), matmul(s, m), matmul(s, transpose(s)), sum(add(s, 1), { axis: 1 })],
+  ),
+  "one long sparse row among empty ones does not drift": likeCpu(
+    () => {
+      const count = 30_000, rows = new Int32Array(count).fill(1), columns = rows.map((_, i) => i);
+      return [lz.sparse.fromCoo({ shape: [50_000, count], rows, columns, values: tenths(count) }), tenths(count)];
+    },
+    (s, v) => [matmul(s, v), sum(s, { axis: 1 })],
+    1e-5,
   ),
   "compiled steps and loops": likeCpu(of([50, 20]), (w) => {
     const optimizer = (rate) => lz.optim.adam({ learningRate: rate });

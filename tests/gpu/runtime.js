@@ -64,6 +64,17 @@ export default {
     for (const i of [1000, 500, 3]) assertClose(await toHost(history[i]), lz.add(start, i));
   },
 
+  async "results that share recipes are replayed after others are disposed of"(device) {
+    const start = wholes([100_000]), history = [{ x: toDevice(start, device), offset: 0 }];
+    for (let i = 1; i <= 150; i++) {
+      const { x, offset } = history.at(-1 - i % Math.min(3, history.length));
+      lz.evaluate([lz.add(x, 1), lz.add(x, 2)]).forEach((x, k) => history.push({ x, offset: offset + k + 1 }));
+      if (i % 5 === 0) lz.dispose(history.splice(-4, 1)[0].x);
+    }
+    const some = history.filter((_, i) => i % 9 === 0).reverse();
+    await Promise.all(some.map(async ({ x, offset }) => assertClose(await toHost(x), lz.add(start, offset))));
+  },
+
   async "a steady loop compiles nothing, and is profiled"(device) {
     const x = toDevice(wholes([64, 64]), device), step = (k) => toHost(lz.sum(lz.matmul(x, lz.multiply(x, k))));
     await step(0.5);
@@ -95,13 +106,13 @@ export default {
       const create = gpu.createShaderModule.bind(gpu);
       gpu.createShaderModule = ({ code }) => create({ code: isBroken ? "not WGSL" : code });
     });
-    const host = wholes([5]), x = toDevice(host, device);
+    const host = wholes([5]), x = toDevice(host, device), ramp = lz.evaluate(lz.f32.linspace(0, 4, 5));
     await toHost(x);
     isBroken = true;
-    const y = lz.evaluate(lz.abs(x));
+    const y = lz.evaluate(lz.add(lz.abs(x), ramp));
     for (let i = 0; i < 2; i++) await assert.rejects(toHost(y), lz.DeviceError);
     isBroken = false;
-    assertClose(await toHost(lz.abs(x)), lz.abs(host));
+    assertClose(await toHost(lz.add(lz.abs(x), ramp)), lz.add(lz.abs(host), ramp));
   },
 
   async "running out of memory rejects"() {
