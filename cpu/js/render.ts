@@ -58,8 +58,12 @@ class Printer {
     return parts.length === 1 ? parts[0] : `(${parts.join(" + ")} | 0)`;
   }
 
-  #element({ param, at }: Place): string {
-    return `${this.#param(`a${param}`, `arrays[params[${param}]]`)}[${this.#affine(at)}]`;
+  #element({ param, at, asWords }: Place): string {
+    let array = this.#param(`a${param}`, `arrays[params[${param}]]`);
+    if (asWords) {
+      array = this.#param(`w${param}`, `new Int32Array(${array}.buffer, ${array}.byteOffset, ${array}.byteLength / 4)`);
+    }
+    return `${array}[${this.#affine(at)}]`;
   }
 
   #read(element: string, dtype: Variable["dtype"]): Variable {

@@ -1,9 +1,10 @@
 // From a kernel to the code that a renderer prints.
 
+import type { LoopRoutine } from "../../fusion/graph/node.ts";
 import { positionIn, tripsOf } from "../../fusion/ir/affine.ts";
 import { type Expr, expressionsIn, load, newSlot } from "../../fusion/ir/expr.ts";
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
-import type { Kernel, Nest } from "../../fusion/plan/plan.ts";
+import type { Kernel, Nest, Step } from "../../fusion/plan/plan.ts";
 import { partsOf, rewriteSinks } from "../../fusion/plan/steps.ts";
 import { type Code, Encoder, type Instruction, type Param } from "../../fusion/loops/code.ts";
 import { chooseLanes, type Repack } from "./lanes.ts";
@@ -44,7 +45,7 @@ function withRepacking(phase: Phase, repacks: readonly Repack[]): Phase[] {
   return [...phases, { ...phase, body: rewriteBody(phase.body, new Rewriter([], (part) => copies.get(part) ?? part)) }];
 }
 
-export function lower(kernel: Kernel, target: Target): Lowered {
+export function lower(step: Step, target: Target): Lowered {
   const encoder = new Encoder(), code: Instruction[][] = [], phases: { units: number; work: number }[] = [];
   function emit(phase: Phase, mayRepack: boolean): void {
     const items = outline(phase), repacks = chooseLanes(items, target.vectors);
@@ -52,8 +53,12 @@ export function lower(kernel: Kernel, target: Target): Lowered {
     code.push(encoder.phase(phase, items));
     phases.push({ units: phase.unit.extent, work: phase.work });
   }
-  for (const phase of phasesOf(kernel, target)) {
-    emit({ ...phase, body: rewriteBody(phase.body, blockedSums(target)) }, true);
+  if ("routine" in step) {
+    for (const phase of (step.routine as LoopRoutine).phases(step.slots, step.params)) emit(phase, false);
+  } else {
+    for (const phase of phasesOf(step, target)) {
+      emit({ ...phase, body: rewriteBody(phase.body, blockedSums(target)) }, true);
+    }
   }
   return { code, params: encoder.params, phases };
 }

@@ -16,7 +16,7 @@ import type { Engine } from "./engine.ts";
 import { OutsideRun } from "./outside.ts";
 import { Slots } from "../../fusion/plan/slots.ts";
 import { report, startTiming } from "./timing.ts";
-import { type ArrayStep, JsStep, RoutineStep, WasmStep } from "./steps.ts";
+import { type ArrayStep, isJsCall, JsStep, RoutineStep, WasmStep } from "./steps.ts";
 
 /** A result this small leaves the heap at once: engines allocate such typed arrays as cheaply as objects. */
 const TINY_BYTES = 64;
@@ -44,7 +44,7 @@ export class InsideRun implements Executable, Replayable<CpuBuffer> {
   constructor(readonly plan: Plan, readonly engine: Engine) {
     const { numberOf, all, results, temporaries } = this.#slots = new Slots(plan), calls = plan.steps.map(callsUser);
     this.#steps = plan.steps.map((step, i) => {
-      if ("routine" in step) return new RoutineStep(step, numberOf);
+      if (isJsCall(step)) return new RoutineStep(step, numberOf);
       return calls[i] && canCompileJs()
         ? new JsStep(step, engine, numberOf, all.length)
         : new WasmStep(step, engine, numberOf);

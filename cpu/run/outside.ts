@@ -9,7 +9,7 @@ import { checkAvailable, newArray } from "../memory/system.ts";
 import type { Engine } from "./engine.ts";
 import { Slots } from "../../fusion/plan/slots.ts";
 import { report, startTiming } from "./timing.ts";
-import { type ArrayStep, JsStep, RoutineStep } from "./steps.ts";
+import { type ArrayStep, isJsCall, JsStep, RoutineStep } from "./steps.ts";
 
 export class OutsideRun implements Executable {
   readonly #slots: Slots;
@@ -20,7 +20,7 @@ export class OutsideRun implements Executable {
   constructor(readonly plan: Plan, engine: Engine, likeWasm = false) {
     const { numberOf, all, results } = this.#slots = new Slots(plan);
     this.#steps = plan.steps.map((step) =>
-      "routine" in step ? new RoutineStep(step, numberOf) : new JsStep(step, engine, numberOf, all.length, likeWasm)
+      isJsCall(step) ? new RoutineStep(step, numberOf) : new JsStep(step, engine, numberOf, all.length, likeWasm)
     );
     this.#newBytes = results.reduce((sum, slot) => sum + bytesOf(slot), plan.temporaryBytes);
     this.#bytes = plan.inputs.reduce((sum, slot) => sum + bytesOf(slot), this.#newBytes);

@@ -3,9 +3,10 @@
 import { aligned } from "../../fusion/allocator.ts";
 import type { Argument, Callback, KernelReport } from "../../fusion/backend.ts";
 import { type Element, type TypedArray, viewOf } from "../../fusion/dtype.ts";
+import type { Routine } from "../../fusion/graph/node.ts";
 import type { Slot } from "../../fusion/ir/expr.ts";
 import { bytesOf } from "../../fusion/plan/arena.ts";
-import type { Kernel, RoutineCall, Step } from "../../fusion/plan/plan.ts";
+import type { RoutineCall, Step } from "../../fusion/plan/plan.ts";
 import { type JsPhase, printJs } from "../js/render.ts";
 import { lower, type Lowered } from "../loops/lower.ts";
 import type { Heap } from "../memory/heap.ts";
@@ -37,11 +38,18 @@ export interface ArrayStep {
   describe(): KernelReport;
 }
 
+type JsCall = RoutineCall & { readonly routine: Routine };
+
+/** Whether a step is written in JS. All others are lowered to loops. */
+export function isJsCall(step: Step): step is JsCall {
+  return "routine" in step && "run" in step.routine;
+}
+
 export class RoutineStep implements ArrayStep {
   readonly work: number;
   readonly #slots: number[];
 
-  constructor(readonly step: RoutineCall, numberOf: Numbering) {
+  constructor(readonly step: JsCall, numberOf: Numbering) {
     this.work = 32 * step.bytes;
     this.#slots = step.slots.map(numberOf);
   }
@@ -65,7 +73,7 @@ export class JsStep implements ArrayStep {
 
   /** If `likeWasm`, sums take their terms in the order that WebAssembly would. */
   constructor(
-    readonly step: Kernel,
+    readonly step: Step,
     readonly engine: Engine,
     numberOf: Numbering,
     readonly slotCount: number,
@@ -112,7 +120,7 @@ export class WasmStep {
   readonly #localBytes: number;
   #kernel: WasmKernel | undefined;
 
-  constructor(readonly step: Kernel, readonly engine: Engine, numberOf: Numbering) {
+  constructor(readonly step: Step, readonly engine: Engine, numberOf: Numbering) {
     // Bun accepts fused multiply-add, but is no quicker with it.
     const target = {
       vectors: true,

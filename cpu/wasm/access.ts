@@ -90,6 +90,12 @@ export class Access {
   store(place: Place, given: Vector, combine?: Fold): void {
     const { emitter, indices } = this, { dtype } = given, { bytes } = DTYPES[dtype];
     const stored = (value: Vector) => emitter.cast(value, storedType(dtype));
+    if (combine === "add" && dtype === "int32" && emitter.lanes === 1 && given.literal !== undefined) {
+      // A counter is soon read again, which is quicker if it never enters a vector register.
+      const { pointer, offset } = indices.address(place, bytes), at = offsetBy(offset);
+      const sum = [pointer, OP.load, at, i32(Number(given.literal)), OP.add];
+      return void emitter.body.code.push(pointer, sum, OP.store, at);
+    }
     const isWhole = emitter.lanes === 1 || indices.strideOf(place.at) === 1;
     if (combine && !isWhole) return this.#combineByLane(place, given, combine);
     const value = stored(combine ? applyOp(emitter, combine, [this.load(place, dtype), given], dtype) : given);

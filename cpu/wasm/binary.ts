@@ -14,6 +14,7 @@ export const OP = {
   select: 0x1b,
   load: 0x28,
   loadByte: 0x2d,
+  store: 0x36,
   lessThan: 0x48,
   greaterThan: 0x4a,
   atMost: 0x4c,

@@ -124,7 +124,7 @@ function breakTies(sorter: Sorter, low: (i: number) => number, first: number, la
   }
 }
 
-export const ARGSORT: Routine = {
+const ARGSORT: Routine = {
   name: "sort",
   run(output, [values], [length, descending]) {
     const order = output as Int32Array,

@@ -1,0 +1,160 @@
+// A stable radix sort of rows of floats by their high words, as loops that the CPU compiles and its threads share.
+
+import type { LoopRoutine } from "../../fusion/graph/node.ts";
+import { atMost, combine, div, type Index, indexOf, lookup, Loop, plus } from "../../fusion/ir/affine.ts";
+import { apply, type Expr, expr, literal, load, newSlot, position, type Slot, wordOf } from "../../fusion/ir/expr.ts";
+import { roundUp, unitsOf } from "../../fusion/loops/partition.ts";
+import { nested, type Phase, serial, type Statement, type Store } from "../../fusion/loops/program.ts";
+
+const BITS = 11, SIGN = 1 << 31, LEAST_NAN = 0x7f800001;
+export const DIGITS = 1 << BITS;
+/** About how many elements share one set of counters. */
+const BLOCK = 2 ** 16;
+/** What can be done in vector lanes is done for this many elements, ahead of the loop that takes them one by one. */
+const TILE = 512;
+
+const int = (value: number) => literal(value, "int32");
+
+/** Signed keys in the order of the floats. Both zeros share a key with nothing else, and so do all NaNs, the last. */
+function keyOf(source: Slot, at: Index): Expr {
+  const value = load(source, at), zero = literal(0, value.dtype);
+  const signed = (size: Expr) => apply("select", apply("less", value, zero), apply("negative", size), size);
+  const sizeAt = (word: Index) => apply("and", wordOf(source, word), int(~SIGN));
+  if (source.dtype === "float32") return signed(apply("minimum", sizeAt(at), int(LEAST_NAN)));
+  // A high word alone would confuse the least numbers with zero, and some NaNs with Infinity.
+  const size = apply(
+    "select",
+    apply("equal", value, zero),
+    int(0),
+    apply("add", sizeAt(combine([at], [2], 1)), int(1)),
+  );
+  return signed(apply("select", apply("equal", value, value), size, int(~SIGN)));
+}
+
+function digitOf(key: Expr, pass: number, descending: boolean): Expr {
+  const flipped = apply("xor", key, int(descending ? ~SIGN : SIGN)), shift = BITS * pass;
+  return apply("and", apply("shiftRight", flipped, int(shift)), int(DIGITS - 1 & -1 >>> shift));
+}
+
+function asIndex(value: Expr, max: number): Index {
+  return indexOf(lookup(value.loops, 0, max, value));
+}
+
+function forEach(count: Index | number, body: (i: Index) => Store[]): readonly Statement[] {
+  const loop = new Loop(count);
+  return nested([loop], body(indexOf(loop)));
+}
+
+/** The three phases of each pass. Each row is cut into blocks, which count and move their elements independently. */
+class Passes {
+  readonly #rows: number;
+  readonly #blocks: number;
+  readonly #blockLength: number;
+  /** For each element: its digit, and in the bits above that, how many before it in its block have the same. */
+  readonly #tags: Slot;
+  /** For each block and digit: its count, and then that of the row's earlier blocks. */
+  readonly #counts: Slot;
+  /** For each row and digit: where its first element goes. */
+  readonly #starts: Slot;
+  readonly #counters = newSlot("local", "int32", DIGITS);
+  readonly #tile = newSlot("local", "int32", TILE);
+
+  constructor(readonly size: number, readonly length: number) {
+    this.#rows = size / length;
+    this.#blockLength = roundUp(length / Math.ceil(length / BLOCK), TILE);
+    this.#blocks = Math.ceil(length / this.#blockLength);
+    this.#tags = newSlot("shared", "int32", size);
+    this.#counts = newSlot("shared", "int32", this.#rows * this.#blocks * DIGITS);
+    this.#starts = newSlot("shared", "int32", this.#rows * DIGITS);
+  }
+
+  #cell(row: Index, block: Index, digit: Index): Index {
+    return combine([row, block, digit], [this.#blocks * DIGITS, DIGITS, 1]);
+  }
+
+  /** Runs `body` on each tile of a block, in order. */
+  #tiles(row: Index, block: Index, body: (first: Index, count: Index) => Statement[]): Statement {
+    const { length } = this, blockLength = this.#blockLength;
+    const tile = new Loop(div(plus(atMost(combine([block], [-blockLength], length), blockLength), TILE - 1), TILE));
+    const start = combine([block, indexOf(tile)], [blockLength, TILE]);
+    return serial(tile, body(combine([row, start], [length, 1]), atMost(combine([start], [-1], length), TILE)));
+  }
+
+  /** A counter holds the tag of the next element with its digit. */
+  count(digitAt: (at: Index) => Expr): Phase {
+    const { unit, place: [row, block] } = unitsOf(this.#rows, this.#blocks), slot = this.#counters;
+    const tagging = this.#tiles(row, block, (first, count) => {
+      const step = new Loop(count), digit = asIndex(load(this.#tile, indexOf(step)), DIGITS - 1);
+      return [
+        ...forEach(count, (i) => [{ slot: this.#tile, at: i, value: digitAt(plus(first, i)) }]),
+        serial(step, [
+          { slot: this.#tags, at: plus(first, indexOf(step)), value: load(slot, digit) },
+          { slot, at: digit, value: int(DIGITS), combine: "add" },
+        ]),
+      ];
+    });
+    const body = [
+      ...forEach(DIGITS, (at) => [{ slot, at, value: position(at) }]),
+      tagging,
+      ...forEach(DIGITS, (at) => [
+        { slot: this.#counts, at: this.#cell(row, block, at), value: apply("shiftRight", load(slot, at), int(BITS)) },
+      ]),
+    ];
+    return { unit, body, work: 16 * this.size };
+  }
+
+  accumulate(): Phase {
+    const { unit, place: [row] } = unitsOf(this.#rows), slot = this.#counters;
+    const block = new Loop(this.#blocks), digit = new Loop(DIGITS), total = load(slot, indexOf(digit));
+    const sofar = expr({ kind: "running", op: "add", dtype: "int32", over: [digit], args: [total] });
+    const addBlock = forEach(DIGITS, (at) => {
+      const cell = this.#cell(row, indexOf(block), at), count = load(this.#counts, cell);
+      return [
+        { slot, at, value: count, combine: "add" },
+        { slot: this.#counts, at: cell, value: apply("subtract", load(slot, at), count) },
+      ];
+    });
+    const start = combine([row, indexOf(digit)], [DIGITS, 1]);
+    const body = [
+      ...forEach(DIGITS, (at) => [{ slot, at, value: int(0) }]),
+      serial(block, addBlock),
+      serial(digit, [{ slot: this.#starts, at: start, value: apply("subtract", sofar, total) }]),
+    ];
+    return { unit, body, work: 8 * this.#counts.length };
+  }
+
+  move(source: Slot, target: Slot): Phase {
+    const { unit, place: [row, block] } = unitsOf(this.#rows, this.#blocks), slot = this.#counters, { length } = this;
+    const starting = forEach(DIGITS, (at) => {
+      const start = load(this.#starts, combine([row, at], [DIGITS, 1]));
+      return [{ slot, at, value: apply("add", start, load(this.#counts, this.#cell(row, block, at))) }];
+    });
+    const moving = this.#tiles(row, block, (first, count) => [
+      ...forEach(count, (i) => {
+        const tag = load(this.#tags, plus(first, i)), digit = asIndex(apply("and", tag, int(DIGITS - 1)), DIGITS - 1);
+        return [{
+          slot: this.#tile,
+          at: i,
+          value: apply("add", load(slot, digit), apply("shiftRight", tag, int(BITS))),
+        }];
+      }),
+      ...forEach(count, (i) => {
+        const at = combine([row, asIndex(load(this.#tile, i), length - 1)], [length, 1]);
+        return [{ slot: target, at, value: load(source, plus(first, i)) }];
+      }),
+    ]);
+    return { unit, body: [...starting, moving], work: 16 * this.size };
+  }
+}
+
+export const BY_HIGH_WORDS: LoopRoutine = {
+  name: "sort floats",
+  phases([output, values], [length, descending]) {
+    const passes = new Passes(output.length, length), spare = newSlot("shared", output.dtype, output.length);
+    return [[values, output], [output, spare], [spare, output]].flatMap(([source, target], pass) => [
+      passes.count((at) => digitOf(keyOf(source, at), pass, descending === 1)),
+      passes.accumulate(),
+      passes.move(source, target),
+    ]);
+  },
+};
