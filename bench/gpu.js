@@ -30,8 +30,7 @@ async function measure(task, checkedCall = 1) {
   return { ms: median(samples), found };
 }
 
-const rate = (amount, ms) =>
-  amount ? Number((amount / ms / 1e6).toPrecision(3)) : "";
+const rate = (amount, ms) => amount ? Number((amount / ms / 1e6).toPrecision(3)) : "";
 
 console.log(`Adapter: ${lazuli.device.name}\n`);
 printHeader([
@@ -53,9 +52,7 @@ for (const { name, workload, sizes, bytes, flops } of casesOf(small)) {
       workload.checkedCall,
     );
   const cells = (result) =>
-    result
-      ? [formatTime(result.ms), rate(bytes, result.ms), rate(flops, result.ms)]
-      : ["", "", ""];
+    result ? [formatTime(result.ms), rate(bytes, result.ms), rate(flops, result.ms)] : ["", "", ""];
   const own = await time("lazuli"), peer = workload.jax && await time("jax");
   const agrees = peer && distance(own.found, peer.found) < TOLERANCE;
   if (agrees) ratios.push(peer.ms / own.ms);

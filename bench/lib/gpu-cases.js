@@ -29,8 +29,7 @@ const sparseStep = {
   ],
   lazuli({ lz, place, task }, data) {
     const x = place(loadMatrix(lz, data, Float32Array.from(data[3].data)));
-    const gradient = (w, y) =>
-      lz.matmul(lz.transpose(x), lz.subtract(lz.matmul(x, w), y));
+    const gradient = (w, y) => lz.matmul(lz.transpose(x), lz.subtract(lz.matmul(x, w), y));
     return task(
       data.slice(4),
       (w, y) => lz.subtract(w, lz.multiply(0.01, gradient(w, y))),
@@ -39,8 +38,7 @@ const sparseStep = {
 };
 
 export function casesOf(isSmall) {
-  const shrunk = (length, factor) =>
-    isSmall ? Math.ceil(length / factor) : length;
+  const shrunk = (length, factor) => isSmall ? Math.ceil(length / factor) : length;
   const n = shrunk(2 ** 24, 256), rows = shrunk(8192, 128), cols = 1024;
   const products = [
     [1024, 1024, 1024],

@@ -26,9 +26,7 @@ export function task(inputs, f) {
 export function training([x, y, ...start], model) {
   const adam = lz.optim.adam({ learningRate: 1e-3 }),
     batch = place([load(x), lz.argmax(load(y), { axis: 1 })]);
-  const gradient = lz.valueAndGrad((params, x, labels) =>
-    lz.nn.crossEntropy(model(params, x), labels)
-  );
+  const gradient = lz.valueAndGrad((params, x, labels) => lz.nn.crossEntropy(model(params, x), labels));
   const step = lz.compile((params, state, x, labels) => {
     const [loss, grads] = gradient(params, x, labels);
     return [loss, ...adam.update(params, grads, state)];

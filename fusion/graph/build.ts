@@ -117,8 +117,16 @@ export function along(axis: number, rank: number, step = 1): number[] {
 
 /** A view in which axis `i` of `x` is axis `targets[i]` of `shape`. Axes of length 1 broadcast. */
 export function arrange(x: Node, shape: Shape, targets: readonly number[]): Node {
-  const axes = x.shape.map((length, i) => ({ offset: 0, steps: along(length === 1 ? -1 : targets[i], shape.length) }));
-  return view(x, shape, axes);
+  // Every product makes two of these, so the parameters are written directly.
+  const params: number[] = [];
+  let isWhole = sameShape(shape, x.shape);
+  for (let axis = 0; axis < x.shape.length; axis++) {
+    const target = x.shape[axis] === 1 ? -1 : targets[axis];
+    isWhole &&= target < 0 || target === axis;
+    params.push(0, 0);
+    for (let i = 0; i < shape.length; i++) params.push(i === target ? 1 : 0);
+  }
+  return isWhole ? x : make("view", "", x.dtype, shape, [x], params);
 }
 
 export function broadcast(x: Node, shape: Shape): Node {

@@ -4,7 +4,7 @@ import { isView, needsOwnKernel } from "../graph/node.ts";
 import { tripsOf } from "../ir/affine.ts";
 import { reachablePieces } from "./inline.ts";
 import type { Read } from "./read.ts";
-import { SHORT } from "./strategy.ts";
+import { LONGEST_ROW, SHORT } from "./strategy.ts";
 import { LOAD_COST, type Vertex } from "./vertex.ts";
 
 /** Bounds a kernel's code, and so the time to compile it. */
@@ -20,7 +20,6 @@ const LAUNCH_COST = 400;
 const HUGE = 2 ** 28;
 /** Below this many steps a kernel runs on one thread anyway. */
 const SERIAL = 2 ** 16;
-const MAX_TABLE = 2 ** 16;
 
 export function isInlined(vertex: Vertex, reads: readonly Read[]): boolean {
   const { kind, size } = vertex;
@@ -93,7 +92,7 @@ export function tableAxis(vertex: Vertex, reads: readonly Read[]): number {
   if (vertex.kind !== "map" || reads.length < 2 || vertex.cost < STORE_COST.otherKernel) return -1;
   const [first] = reads, axis = first.indices.findIndex((index, i) => index !== reads[1].indices[i]);
   const length = vertex.shape[axis];
-  if (axis < 0 || length <= SHORT || length > MAX_TABLE || finishesProduct(vertex)) return -1;
+  if (axis < 0 || length <= SHORT || length > LONGEST_ROW || finishesProduct(vertex)) return -1;
   const isWholeRow = ({ indices, context, evaluations }: Read) =>
     context.draft === first.context.draft && !context.guarded && context.packings === 0 &&
     evaluations <= vertex.size && indices[axis].loops.length === 1 &&

@@ -10,6 +10,8 @@ import type { Vertex } from "./vertex.ts";
 export const SHORT = 16;
 /** From this many terms on, one result is worth several threads. */
 const LONG = 2 ** 15;
+/** A row up to this long stays in cache while a kernel makes several passes over it. */
+export const LONGEST_ROW = 2 ** 18;
 const CACHED_BYTES = 2 ** 15;
 
 /** The number of results that only this operand of a contraction varies with. */
@@ -34,7 +36,9 @@ export function strategyOf(vertex: Vertex): Strategy {
     if (rows > 1 && columns > 1 && rows * columns >= 16 && rows * columns * terms >= 2048) return "tiles";
   }
   if (terms <= SHORT) return "sequence";
-  if (spanAxis < 0 || axes.includes(spanAxis)) return terms >= LONG && size < 16 ? "split" : "lanes";
+  if (spanAxis < 0 || axes.includes(spanAxis)) {
+    return size < 16 && terms >= (size < 4 ? LONG : LONGEST_ROW) ? "split" : "lanes";
+  }
   const walked = sizeOf(span.slice(Math.min(axes[0], spanAxis))) * DTYPES[vertex.dtype].bytes;
   if (walked <= CACHED_BYTES) return "sequence";
   return isSearch(op) ? "split" : "columns";
