@@ -1,6 +1,7 @@
 // What went wrong on a device. That is learnt only at a read, and then spoils all that was computed since.
 
 import { DeviceError, IndexError } from "../../fusion/errors.ts";
+import { LOOP_CUT } from "../wgsl/bindings.ts";
 import { USAGE } from "./flags.ts";
 import type { GpuBuffer } from "./memory.ts";
 
@@ -56,7 +57,9 @@ export class Faults {
   noteIndex(record: ArrayBuffer, latest: number): void {
     const [inverted] = new Uint32Array(record), [, index, length] = new Float32Array(record);
     if (inverted === 0) return;
-    const error = new IndexError(`index ${index} is out of range for an axis of length ${length}, in work on the GPU`);
+    const error = length === LOOP_CUT
+      ? new DeviceError(`the GPU's driver ended a loop of ${index} steps early: compute such long rows on the CPU`)
+      : new IndexError(`index ${index} is out of range for an axis of length ${length}, in work on the GPU`);
     this.#spoiled.push({ first: ~inverted >>> 0, last: latest, error });
   }
 }

@@ -17,6 +17,9 @@ export function storedType(dtype: DType): string {
   return dtype === "bool" ? "u32" : TYPES[dtype];
 }
 
+/** In the record of faults, this length says that the driver ended a loop early. */
+export const LOOP_CUT = -1;
+
 const FUNCTIONS: Readonly<Record<string, string>> = {
   isNan: "fn isNan(x: f32) -> bool { return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u; }",
   // Long division, in which every subtraction is exact.
@@ -40,7 +43,7 @@ const FUNCTIONS: Readonly<Record<string, string>> = {
 }`,
 };
 
-/** Bindings 0 and 1 are the parameters and, if it checks indices, the record of faults. */
+/** Bindings 0 and 1 are the parameters and, if it checks indices or walks sparse rows, the record of faults. */
 export class Bindings {
   /** In the order of their bindings. */
   readonly bound: Slot[];

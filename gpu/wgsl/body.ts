@@ -13,7 +13,7 @@ import {
 import { applyOp, mergeSums, startSum } from "../../fusion/loops/values.ts";
 import type { Variable } from "../../fusion/loops/writer.ts";
 import type { DType } from "../../fusion/dtype.ts";
-import { type Bindings, storedType, word } from "./bindings.ts";
+import { type Bindings, LOOP_CUT, storedType, word } from "./bindings.ts";
 import { TYPES, WgslEmitter } from "./emitter.ts";
 
 /** A float sum of unknown length is set aside after this many terms. */
@@ -168,8 +168,9 @@ export class Body {
     );
     this.#isInLanes ||= lanes > 1;
     this.#depth++;
+    emitter.line(`var k${id} = ${lanes > 1 ? "thread" : "0"};`);
     emitter.block(
-      `for (var k${id} = ${lanes > 1 ? "thread" : "0"}; k${id} < ${end}; k${id} += ${lanes})`,
+      `for (; k${id} < ${end}; k${id} += ${lanes})`,
       () => {
         this.#all(body);
         for (const { start, run, earlier } of runs) {
@@ -179,6 +180,8 @@ export class Body {
         }
       },
     );
+    // Mesa's software driver ends a thread's loops after 65,535 steps, and says nothing.
+    if (this.bindings.checks) emitter.line(`if (k${id} < ${end}) { _ = badIndex(f32(${end}), ${LOOP_CUT}); }`);
     for (const { run, earlier } of runs) emitter.line(`${run} += ${earlier};`);
     this.#depth--;
     this.#isInLanes = wasInLanes;

@@ -42,6 +42,7 @@ class Builder {
     const items = outline(phase), stores = storesIn(phase.body);
     const setLanes = (within: readonly Item[], isInLanes: boolean) => {
       for (const scope of scopesIn(within)) {
+        this.#checks ||= scope.loop.isRagged;
         scope.lanes = !isInLanes && group?.shared.has(scope.loop) ? group.size : 1;
         setLanes(scope.items, isInLanes || scope.lanes > 1);
       }

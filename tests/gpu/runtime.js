@@ -52,6 +52,17 @@ export default {
     await toHost(lz.take(x, lz.arange(3)));
   },
 
+  async "a sparse row that the driver cuts short is an error, not a wrong sum"() {
+    const device = await requestGpu(), count = 200_000;
+    const rows = new Int32Array(count).fill(1),
+      columns = rows.map((_, i) => i),
+      values = new Float32Array(count).fill(1);
+    const s = toDevice(lz.sparse.fromCoo({ shape: [50_000, count], rows, columns, values }), device);
+    const outcome = await toHost(lz.sum(s, { axis: 1 })).then((sums) => sums.toTypedArray()[1], (error) => error);
+    if (outcome instanceof lz.DeviceError) assert.match(outcome.message, /ended a loop of 200000 steps early/);
+    else assert.equal(outcome, count);
+  },
+
   async "a loop that never reads reuses its memory, and its history can still be read"() {
     let created = 0;
     const device = await tampered((gpu) => {
