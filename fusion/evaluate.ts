@@ -32,7 +32,7 @@ export function prepare(backend: Backend, order: readonly Node[], outputs: reado
 }
 
 /** A node that is in no place must stay readable on the CPU, so a device keeps only its own. */
-function outputsFor(backend: Backend, roots: readonly Node[], order: readonly Node[]): readonly Node[] {
+export function outputsFor(backend: Backend, roots: readonly Node[], order: readonly Node[]): readonly Node[] {
   const outputs = withKeepsakes(roots, order);
   return roots[0]?.place === backend ? outputs.filter((node) => node.place === backend) : outputs;
 }

@@ -19,8 +19,24 @@ import type { Vertex } from "./vertex.ts";
 
 const MAX_SINKS = 8;
 
+/** What became of each vertex, for drawing a plan. */
+export interface Placement {
+  /** Inputs first. */
+  readonly order: readonly Vertex[];
+  /** Of the vertices that are stored. */
+  readonly slots: ReadonlyMap<Vertex, Slot>;
+  /** One for each step of the plan. */
+  readonly drafts: readonly Draft[];
+  /** A vertex with no slot is computed in each draft that reads it. */
+  readonly reads: readonly Read[];
+}
+
 /** The plan that computes `wanted`, given their sorted graph. */
-export function schedule(nodes: readonly Node[], wanted: readonly Node[]): Plan {
+export function schedule(
+  nodes: readonly Node[],
+  wanted: readonly Node[],
+  report?: (placement: Placement) => void,
+): Plan {
   forgetInterned();
   const { inputs, outputs, order } = simplify(nodes, wanted), scheduler = new Scheduler();
   for (const input of inputs) scheduler.assign(input, "input");
@@ -29,6 +45,7 @@ export function schedule(nodes: readonly Node[], wanted: readonly Node[]): Plan 
   for (const read of scheduler.pending.reverse()) read.value = read.build!();
   const steps = scheduler.drafts.reverse().map((draft) => draft.finish?.() ?? kernelOf(draft, plainNest(draft)));
   const slotOf = (vertex: Vertex) => scheduler.assign(vertex, "output");
+  report?.({ order, slots: scheduler.slots, drafts: scheduler.drafts, reads: scheduler.pending });
   return { inputs: inputs.map(slotOf), outputs: outputs.map(slotOf), steps, ...planArena(steps) };
 }
 
@@ -46,7 +63,7 @@ class Scheduler {
   /** Consumers first. */
   readonly pending: Read[] = [];
   readonly #reads = new Reads();
-  readonly #slots = new Map<Vertex, Slot>();
+  readonly slots = new Map<Vertex, Slot>();
   /** The latest draft of each shape that an unrelated output may join. */
   readonly #open = new Map<string, Draft>();
   /** The first step that runs a routine on each vertex. */
@@ -54,17 +71,17 @@ class Scheduler {
 
   /** The vertex's slot, which has `role` if it is new. */
   assign(vertex: Vertex, role: Slot["role"]): Slot {
-    let slot = this.#slots.get(vertex);
+    let slot = this.slots.get(vertex);
     if (slot) return slot;
     checkStorable(vertex.dtype, vertex.shape);
-    this.#slots.set(vertex, slot = newSlot(role, vertex.dtype, vertex.size));
+    this.slots.set(vertex, slot = newSlot(role, vertex.dtype, vertex.size));
     return slot;
   }
 
   /** Settles a vertex, all of whose consumers are settled. */
   place(vertex: Vertex): void {
     const reads = this.#reads.of(vertex);
-    if (!this.#slots.has(vertex)) {
+    if (!this.slots.has(vertex)) {
       if (reads.length === 0) return;
       const axis = tableAxis(vertex, reads);
       if (axis >= 0) return this.#tabulate(vertex, reads, axis);
