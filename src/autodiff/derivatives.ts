@@ -131,7 +131,13 @@ export const grad: Grad = /* @__PURE__ */ define(
   ),
 );
 
-/** Like `grad`, but the function gives `[value, gradient]`, where the value is whatever `f` returned. */
+/**
+ * Like `grad`, but the function gives `[value, gradient]`, where the value is whatever `f` returned.
+ *
+ * ```ts
+ * lz.valueAndGrad((x: lz.NDArray) => lz.sum(lz.square(x)))(lz.array([1, 2])); // [5, [2, 4]]
+ * ```
+ */
 export const valueAndGrad: ValueAndGrad = /* @__PURE__ */ define(
   "valueAndGrad",
   1,
@@ -139,7 +145,14 @@ export const valueAndGrad: ValueAndGrad = /* @__PURE__ */ define(
   /* @__PURE__ */ differentiated("valueAndGrad", (value, gradient) => [value, gradient]),
 );
 
-/** `f(x)`, and the function that takes a cotangent of it back to one of `x`. */
+/**
+ * `f(x)`, and the function that takes a cotangent of it back to one of `x`.
+ *
+ * ```ts
+ * const [y, pullback] = lz.vjp((x) => lz.square(x), lz.array([1, 2]));
+ * pullback(lz.array([1, 10])); // [2, 40]
+ * ```
+ */
 export const vjp: <X, Y>(f: (x: X) => Y, x: X) => [y: Y, pullback: (dy: Y) => X] = /* @__PURE__ */ defineDirect(
   "vjp",
   2,
@@ -150,7 +163,13 @@ export const vjp: <X, Y>(f: (x: X) => Y, x: X) => [y: Y, pullback: (dy: Y) => X]
   },
 );
 
-/** `f(x)`, and its derivative in the direction `dx`. */
+/**
+ * `f(x)`, and its derivative in the direction `dx`.
+ *
+ * ```ts
+ * lz.jvp((x) => lz.square(x), lz.array([1, 2]), lz.array([1, 10])); // [[1, 4], [2, 40]]
+ * ```
+ */
 export const jvp: <X, Y>(f: (x: X) => Y, x: X, dx: X) => [y: Y, dy: Y] = /* @__PURE__ */ defineDirect(
   "jvp",
   3,
@@ -161,7 +180,15 @@ export const jvp: <X, Y>(f: (x: X) => Y, x: X, dx: X) => [y: Y, dy: Y] = /* @__P
   },
 );
 
-/** `f(x)`, with the products of its Jacobian and of the Jacobian's transpose. All their calls share one forward pass. */
+/**
+ * `f(x)`, with the products of its Jacobian and of the Jacobian's transpose. All their calls share one forward pass.
+ *
+ * ```ts
+ * const [y, push, pull] = lz.linearize((x) => lz.sum(lz.square(x)), lz.array([1, 2]));
+ * push(lz.array([1, 1])); // 6
+ * pull(lz.array(1)); // [2, 4]
+ * ```
+ */
 export const linearize: <X, Y>(f: (x: X) => Y, x: X) => [y: Y, push: (dx: X) => Y, pull: (dy: Y) => X] =
   /* @__PURE__ */ defineDirect(
     "linearize",
@@ -170,7 +197,13 @@ export const linearize: <X, Y>(f: (x: X) => Y, x: X) => [y: Y, push: (dx: X) => 
     (f: Unary, x: unknown) => linearized("linearize", f, x),
   );
 
-/** The same tree, which derivatives treat as constant. */
+/**
+ * The same tree, which derivatives treat as constant.
+ *
+ * ```ts
+ * lz.grad((x: lz.NDArray) => lz.multiply(x, lz.stopGradient(x)))(lz.array(3)); // 3
+ * ```
+ */
 export const stopGradient: <T>(tree: T) => T = /* @__PURE__ */ define("stopGradient", 1, [], (tree: unknown) => {
   const leaves = new Leaves(tree);
   return leaves.with(leaves.nodes.map((node) => alias(node, "detach")));

@@ -64,9 +64,11 @@ async function open(entry: GPU | undefined): Promise<GpuDevice> {
 /**
  * The fastest GPU that WebGPU offers, with its real limits.
  *
- * ```ts ignore
+ * ```ts
+ * import { requestGpu, toDevice, toHost } from "lazuli/gpu";
+ *
  * const device = await requestGpu();
- * const y = await toHost(lz.exp(toDevice(lz.f32.array([1, 2]), device)));
+ * await toHost(lz.square(toDevice(lz.f32.array([1, 2]), device))); // [1, 4]
  * ```
  */
 export async function requestGpu(options: GpuOptions = {}): Promise<GpuDevice> {

@@ -28,14 +28,32 @@ function moved(node: Node, gpu: Gpu): Node {
   return copy;
 }
 
-/** The same tree with its arrays on a GPU. Expressions on them run there. */
+/**
+ * The same tree with its arrays on a GPU. Expressions on them run there.
+ *
+ * ```ts
+ * import { requestGpu, toDevice } from "lazuli/gpu";
+ *
+ * const { x } = toDevice({ x: lz.f32.array([1, 2]) }, await requestGpu());
+ * lz.exp(x).device; // "gpu"
+ * ```
+ */
 export function toDevice<T>(tree: T, device: GpuDevice): T {
   begin("toDevice");
   const gpu = backendOf(device), leaves = new Leaves(tree);
   return leaves.with(leaves.nodes.map((node) => moved(node, gpu)));
 }
 
-/** Computes a tree's arrays together, and gives the same tree with them on the CPU. Errors on the GPU surface here. */
+/**
+ * Computes a tree's arrays together, and gives the same tree with them on the CPU. Errors on the GPU surface here.
+ *
+ * ```ts
+ * import { requestGpu, toDevice, toHost } from "lazuli/gpu";
+ *
+ * const x = toDevice(lz.f32.array([1, 2]), await requestGpu());
+ * await toHost({ total: lz.sum(x), squares: lz.square(x) }); // { total: 3, squares: [1, 4] }
+ * ```
+ */
 export async function toHost<T>(tree: T): Promise<T> {
   begin("toHost");
   const leaves = new Leaves(tree), { nodes } = leaves, copies = new Map<Node, Node>();

@@ -87,7 +87,13 @@ export function einsum(subscripts: string, ...operands: unknown[]): NDArray {
   return wrap(contracted(nodes, parseSubscripts(subscripts, nodes.map((node) => node.shape))));
 }
 
-/** Sums products over pairs of axes. The result has the other axes of `a`, then those of `b`. */
+/**
+ * Sums products over pairs of axes. The result has the other axes of `a`, then those of `b`.
+ *
+ * ```ts
+ * lz.tensordot(lz.ones([2, 3, 4]), lz.ones([3, 4, 5]), { axes: 2 }).shape; // [2, 5]
+ * ```
+ */
 export const tensordot: Binary<"same", TensordotOptions> = /* @__PURE__ */ define(
   "tensordot",
   2,

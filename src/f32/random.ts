@@ -8,7 +8,19 @@ import { type Normal, normalWith, type Uniform, uniformWith } from "../random/dr
 
 export { bernoulli, integers, key, permutation, split } from "../random/draw.ts";
 
-/** `random.uniform`, in `float32`. */
+/**
+ * `random.uniform`, in `float32`.
+ *
+ * ```ts
+ * lz.f32.random.uniform(lz.random.key(1), [2, 3]).dtype; // "float32"
+ * ```
+ */
 export const uniform: Uniform<"float32"> = /* @__PURE__ */ uniformWith("float32");
-/** `random.normal`, in `float32`. */
+/**
+ * `random.normal`, in `float32`.
+ *
+ * ```ts
+ * lz.f32.random.normal(lz.random.key(1), [2, 3]).dtype; // "float32"
+ * ```
+ */
 export const normal: Normal<"float32"> = /* @__PURE__ */ normalWith("float32");

@@ -40,20 +40,40 @@ export function singularValuesOf(a: Node): Node {
   })[0];
 }
 
-/** The reduced factorisation `a = q r`: `q` has orthonormal columns, and `r` is upper triangular. */
+/**
+ * The reduced factorisation `a = q r`: `q` has orthonormal columns, and `r` is upper triangular.
+ *
+ * ```ts
+ * const { q, r } = lz.linalg.qr(lz.array([[1, 2], [3, 4], [5, 6]]));
+ * lz.matmul(q, r); // [[1, 2], [3, 4], [5, 6]]
+ * ```
+ */
 export const qr: Decomposition<"q" | "r"> = /* @__PURE__ */ define("qr", 1, [], (a: Operand) => {
   const node = toFloatNode(a), [rows, columns] = sidesOf(node), count = Math.min(rows, columns);
   const [r, q] = runLq([transposed(node)], [[columns, count], [count, rows]]).map(transposed);
   return { q: wrap(q), r: wrap(r) };
 });
 
-/** The reduced singular value decomposition `a = u diag(s) vt`, with `s` falling. */
+/**
+ * The reduced singular value decomposition `a = u diag(s) vt`, with `s` falling.
+ *
+ * ```ts
+ * const { u, s, vt } = lz.linalg.svd(lz.array([[1, 2], [3, 4]]));
+ * lz.matmul(lz.multiply(u, s), vt); // [[1, 2], [3, 4]]
+ * ```
+ */
 export const svd: Decomposition<"u" | "s" | "vt"> = /* @__PURE__ */ define("svd", 1, [], (a: Operand) => {
   const { u, s, vt } = svdOf(toFloatNode(a));
   return { u: wrap(u), s: wrap(s), vt: wrap(vt) };
 });
 
-/** The singular values alone, falling. They are quicker than `svd`, and have a derivative. */
+/**
+ * The singular values alone, falling. They are quicker than `svd`, and have a derivative.
+ *
+ * ```ts
+ * lz.linalg.svdvals(lz.array([[2, 0], [0, -3]])); // [3, 2]
+ * ```
+ */
 export const svdvals: Unary<"float"> = /* @__PURE__ */ define(
   "svdvals",
   1,
@@ -61,7 +81,13 @@ export const svdvals: Unary<"float"> = /* @__PURE__ */ define(
   (a: Operand) => singularValuesOf(toFloatNode(a)),
 );
 
-/** The rising eigenvalues of a symmetric matrix, and its eigenvectors as columns. Only the lower triangle is read. */
+/**
+ * The rising eigenvalues of a symmetric matrix, and its eigenvectors as columns. Only the lower triangle is read.
+ *
+ * ```ts
+ * lz.linalg.eigh(lz.array([[2, 1], [1, 2]])).values; // [1, 3]
+ * ```
+ */
 export const eigh: Decomposition<"values" | "vectors"> = /* @__PURE__ */ define("eigh", 1, [], (a: Operand) => {
   const node = checkSquare(toFloatNode(a)), [side] = sidesOf(node);
   const [values, vectors] = runEigh([node], [[side], [side, side]]);

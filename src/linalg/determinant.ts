@@ -36,7 +36,13 @@ function cofactors(a: Node): Node {
   })[0];
 }
 
-/** The determinant. */
+/**
+ * The determinant.
+ *
+ * ```ts
+ * lz.linalg.det(lz.array([[1, 2], [3, 4]])); // -2
+ * ```
+ */
 export const det: Unary<"float"> = /* @__PURE__ */ define("det", 1, [], (a: Operand) =>
   withPullback(
     [checkSquare(toFloatNode(a))],
@@ -44,7 +50,13 @@ export const det: Unary<"float"> = /* @__PURE__ */ define("det", 1, [], (a: Oper
     ([a], _, [cotangent]) => mul(asMatrices(cotangent), cofactors(a)),
   )[0]);
 
-/** The determinant's sign and the log of its magnitude, which do not overflow. A singular matrix gives 0 and -Infinity. */
+/**
+ * The determinant's sign and the log of its magnitude, which do not overflow. A singular matrix gives 0 and -Infinity.
+ *
+ * ```ts
+ * lz.linalg.slogdet(lz.array([[1, 2], [3, 4]])); // { sign: -1, logabsdet: 0.693… }
+ * ```
+ */
 export const slogdet: Decomposition<"sign" | "logabsdet"> = /* @__PURE__ */ define("slogdet", 1, [], (a: Operand) => {
   const [sign, logabsdet] = withPullback(
     [checkSquare(toFloatNode(a))],

@@ -80,7 +80,13 @@ export const norm: WithOptions<"float", NormOptions> = /* @__PURE__ */ define(
   },
 );
 
-/** The sum of the diagonal of the last two axes, or of the one `offset` places above it, in the dtype of `sum`. */
+/**
+ * The sum of the diagonal of the last two axes, or of the one `offset` places above it, in the dtype of `sum`.
+ *
+ * ```ts
+ * lz.linalg.trace(lz.array([[1, 2], [3, 4]])); // 5
+ * ```
+ */
 export const trace: WithOptions<"sum", DTypeOption & { readonly offset?: number }> = /* @__PURE__ */ define(
   "trace",
   1,

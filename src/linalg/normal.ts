@@ -71,8 +71,7 @@ function partsOf(given: unknown): [ata: Node, atb: Node] {
  * no copy of them, even if they come from `take`.
  *
  * ```ts
- * const equation = lz.linalg.normalEquation(lz.take(factors, rated, { axis: 0 }), ratings);
- * lz.linalg.solveNormalEquation(equation, { ridge: 0.1 });
+ * lz.linalg.normalEquation(lz.array([[1, 2], [3, 4]]), lz.array([1, 1])); // { ata: [[10, 14], [14, 20]], atb: [4, 6] }
  * ```
  */
 export const normalEquation: MakeNormalEquation = /* @__PURE__ */ define(
@@ -93,7 +92,15 @@ export const normalEquation: MakeNormalEquation = /* @__PURE__ */ define(
   },
 );
 
-/** The equation of two sets of rows together. */
+/**
+ * The equation of two sets of rows together.
+ *
+ * ```ts
+ * const first = lz.linalg.normalEquation(lz.array([[1, 0]]), lz.array([5]));
+ * const second = lz.linalg.normalEquation(lz.array([[0, 2]]), lz.array([3]));
+ * lz.linalg.mergeNormalEquations(first, second); // { ata: [[1, 0], [0, 4]], atb: [5, 6] }
+ * ```
+ */
 export const mergeNormalEquations: MergeNormalEquations = /* @__PURE__ */ define(
   "mergeNormalEquations",
   2,
@@ -109,7 +116,13 @@ export const mergeNormalEquations: MergeNormalEquations = /* @__PURE__ */ define
   },
 );
 
-/** The `x` for which `(ata + ridge I) x = atb`, by Cholesky. Too few rows and no ridge may be a `LinAlgError`. */
+/**
+ * The `x` for which `(ata + ridge I) x = atb`, by Cholesky. Too few rows and no ridge may be a `LinAlgError`.
+ *
+ * ```ts
+ * lz.linalg.solveNormalEquation({ ata: lz.eye(2), atb: lz.array([2, 4]) }, { ridge: 1 }); // [1, 2]
+ * ```
+ */
 export const solveNormalEquation: SolveNormalEquation = /* @__PURE__ */ define(
   "solveNormalEquation",
   1,

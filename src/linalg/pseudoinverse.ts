@@ -30,7 +30,13 @@ function applyPseudoinverse(a: Node, b: Node | undefined, options: RankOption): 
   return matrixProduct(transposed(vt), select(asColumns(le(s, cutoff)), 0, div(projected, asColumns(s))));
 }
 
-/** The `x` that minimises `‖a x − b‖`, and among those the one of least norm. `a` may have any shape and rank. */
+/**
+ * The `x` that minimises `‖a x − b‖`, and among those the one of least norm. `a` may have any shape and rank.
+ *
+ * ```ts
+ * lz.linalg.lstsq(lz.array([[1, 0], [1, 1], [1, 2]]), lz.array([1, 3, 5])); // [1, 2]
+ * ```
+ */
 export const lstsq: Binary<"float", RankOption & VectorOption> = /* @__PURE__ */ define(
   "lstsq",
   2,
@@ -41,7 +47,13 @@ export const lstsq: Binary<"float", RankOption & VectorOption> = /* @__PURE__ */
   },
 );
 
-/** The Moore-Penrose pseudoinverse. */
+/**
+ * The Moore-Penrose pseudoinverse.
+ *
+ * ```ts
+ * lz.linalg.pinv(lz.array([[1, 1]])); // [[0.5], [0.5]]
+ * ```
+ */
 export const pinv: WithOptions<"float", RankOption> = /* @__PURE__ */ define(
   "pinv",
   1,

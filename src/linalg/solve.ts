@@ -38,7 +38,13 @@ export const solve: Binary<"float", VectorOption> = /* @__PURE__ */ define(
   (a: Operand, b: Operand, options: VectorOption) => solveWith(solveGeneral, a, b, options),
 );
 
-/** The `x` for which `a x = b`, where `a` is one triangle of the matrix. The other is not read. */
+/**
+ * The `x` for which `a x = b`, where `a` is one triangle of the matrix. The other is not read.
+ *
+ * ```ts
+ * lz.linalg.solveTriangular(lz.array([[2, 0], [1, 1]]), lz.array([2, 3]), { lower: true }); // [1, 2]
+ * ```
+ */
 export const solveTriangular: Binary<"float", TriangularOptions> = /* @__PURE__ */ define(
   "solveTriangular",
   2,
@@ -50,6 +56,10 @@ export const solveTriangular: Binary<"float", TriangularOptions> = /* @__PURE__ 
 /**
  * The lower triangle `l` for which `l lᵀ = a`. Only the lower triangle of `a` is read. A matrix that is not positive
  * definite is a `LinAlgError` at evaluation.
+ *
+ * ```ts
+ * lz.linalg.cholesky(lz.array([[4, 2], [2, 10]])); // [[2, 0], [1, 3]]
+ * ```
  */
 export const cholesky: Unary<"float"> = /* @__PURE__ */ define(
   "cholesky",
@@ -58,7 +68,14 @@ export const cholesky: Unary<"float"> = /* @__PURE__ */ define(
   (a: Operand) => choleskyOf(checkSquare(toFloatNode(a))),
 );
 
-/** The `x` for which `l lᵀ x = b`, where `l` comes from `cholesky`. */
+/**
+ * The `x` for which `l lᵀ x = b`, where `l` comes from `cholesky`.
+ *
+ * ```ts
+ * const l = lz.linalg.cholesky(lz.array([[4, 2], [2, 10]]));
+ * lz.linalg.choleskySolve(l, lz.array([6, 12])); // [1, 1]
+ * ```
+ */
 export const choleskySolve: Binary<"float", VectorOption> = /* @__PURE__ */ define(
   "choleskySolve",
   2,
@@ -66,7 +83,13 @@ export const choleskySolve: Binary<"float", VectorOption> = /* @__PURE__ */ defi
   (l: Operand, b: Operand, options: VectorOption) => solveWith(factoredSolver, l, b, options),
 );
 
-/** The inverse. To apply it to something, `solve` is quicker and more accurate. */
+/**
+ * The inverse. To apply it to something, `solve` is quicker and more accurate.
+ *
+ * ```ts
+ * lz.linalg.inv(lz.array([[1, 2], [3, 4]])); // [[-2, 1], [1.5, -0.5]]
+ * ```
+ */
 export const inv: Unary<"float"> = /* @__PURE__ */ define(
   "inv",
   1,

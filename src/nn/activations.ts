@@ -56,30 +56,66 @@ export function oneHotWith<F extends FloatType>(float: F): OneHot<F> {
   });
 }
 
-/** max(x, 0). */
+/**
+ * max(x, 0).
+ *
+ * ```ts
+ * lz.nn.relu(lz.array([-1, 2])); // [0, 2]
+ * ```
+ */
 export const relu: Unary<"same"> = /* @__PURE__ */ unary("relu", (x) => select(le(x, 0), 0, x));
 
-/** 1 / (1 + e⁻ˣ). */
+/**
+ * 1 / (1 + e⁻ˣ).
+ *
+ * ```ts
+ * lz.nn.sigmoid(lz.array([0, 1])); // [0.5, 0.731…]
+ * ```
+ */
 export const sigmoid: Unary<"float"> = /* @__PURE__ */ unary("sigmoid", sigmoidOf, toFloatNode);
 
-/** log(1 + eˣ). */
+/**
+ * log(1 + eˣ).
+ *
+ * ```ts
+ * lz.nn.softplus(lz.array([0, 1000])); // [0.693…, 1000]
+ * ```
+ */
 export const softplus: Unary<"float"> = /* @__PURE__ */ unary(
   "softplus",
   (x) => binary("logaddexp", x, 0),
   toFloatNode,
 );
 
-/** x Φ(x), where Φ is the normal distribution function. */
+/**
+ * x Φ(x), where Φ is the normal distribution function.
+ *
+ * ```ts
+ * lz.nn.gelu(lz.array([0, 1])); // [0, 0.841…]
+ * ```
+ */
 export const gelu: Unary<"float"> = /* @__PURE__ */ unary(
   "gelu",
   (x) => gated(x, mul(add(map("erf", mul(x, Math.SQRT1_2)), 1), 0.5)),
   toFloatNode,
 );
 
-/** x sigmoid(x). */
+/**
+ * x sigmoid(x).
+ *
+ * ```ts
+ * lz.nn.silu(lz.array([0, 1])); // [0, 0.731…]
+ * ```
+ */
 export const silu: Unary<"float"> = /* @__PURE__ */ unary("silu", (x) => gated(x, sigmoidOf(x)), toFloatNode);
 
-/** eˣ over its sum along an axis, the last by default. */
+/**
+ * eˣ over its sum along an axis, the last by default.
+ *
+ * ```ts
+ * lz.nn.softmax(lz.array([[5, 5], [0, 1]])); // [[0.5, 0.5], [0.268…, 0.731…]]
+ * ```
+ */
 export const softmax: WithOptions<"float", AxesOption> = /* @__PURE__ */ define(
   "softmax",
   1,
@@ -90,7 +126,13 @@ export const softmax: WithOptions<"float", AxesOption> = /* @__PURE__ */ define(
   },
 );
 
-/** The logarithm of `softmax`, with no overflow on the way. */
+/**
+ * The logarithm of `softmax`, with no overflow on the way.
+ *
+ * ```ts
+ * lz.nn.logSoftmax(lz.array([0, 1000])); // [-1000, 0]
+ * ```
+ */
 export const logSoftmax: WithOptions<"float", AxesOption> = /* @__PURE__ */ define(
   "logSoftmax",
   1,
@@ -101,5 +143,11 @@ export const logSoftmax: WithOptions<"float", AxesOption> = /* @__PURE__ */ defi
   },
 );
 
-/** Adds a last axis of `classes` elements: 1 at the label and 0 elsewhere. A label out of range is an `IndexError`. */
+/**
+ * Adds a last axis of `classes` elements: 1 at the label and 0 elsewhere. A label out of range is an `IndexError`.
+ *
+ * ```ts
+ * lz.nn.oneHot(lz.array([2, 0], { dtype: "int32" }), 3); // [[0, 0, 1], [1, 0, 0]]
+ * ```
+ */
 export const oneHot: OneHot<"float64"> = /* @__PURE__ */ oneHotWith("float64");

@@ -19,7 +19,13 @@ export interface LayerNormOptions extends AxesOption {
   readonly eps?: number;
 }
 
-/** Shifts and scales each row to mean 0 and variance 1. */
+/**
+ * Shifts and scales each row to mean 0 and variance 1.
+ *
+ * ```ts
+ * lz.nn.layerNorm(lz.array([[1, 3], [10, 50]]), { eps: 0 }); // [[-1, 1], [-1, 1]]
+ * ```
+ */
 export const layerNorm: WithOptions<"float", LayerNormOptions> = /* @__PURE__ */ define(
   "layerNorm",
   1,
@@ -31,7 +37,13 @@ export const layerNorm: WithOptions<"float", LayerNormOptions> = /* @__PURE__ */
   },
 );
 
-/** The mean over rows of −log softmax at each row's label. The classes are the last axis of the logits. */
+/**
+ * The mean over rows of −log softmax at each row's label. The classes are the last axis of the logits.
+ *
+ * ```ts
+ * lz.nn.crossEntropy(lz.array([[0, 0], [3, 3]]), lz.array([0, 1], { dtype: "int32" })); // 0.693…
+ * ```
+ */
 export const crossEntropy: WithArguments<[labels: Indices], "float"> = /* @__PURE__ */ define(
   "crossEntropy",
   2,
@@ -53,7 +65,13 @@ export const crossEntropy: WithArguments<[labels: Indices], "float"> = /* @__PUR
   },
 );
 
-/** The mean of the squared differences. The shapes must be equal, since broadcasting here is nearly always a mistake. */
+/**
+ * The mean of the squared differences. The shapes must be equal, since broadcasting here is nearly always a mistake.
+ *
+ * ```ts
+ * lz.nn.meanSquaredError(lz.array([1, 2]), lz.array([1, 4])); // 2
+ * ```
+ */
 export const meanSquaredError: Binary<"float"> = /* @__PURE__ */ define(
   "meanSquaredError",
   2,

@@ -29,14 +29,26 @@ function pool<R extends Rule>(name: string, convert: typeof toNode, fold: (x: No
   });
 }
 
-/** The largest element of each window of images [batch, height, width, channels]. */
+/**
+ * The largest element of each window of images [batch, height, width, channels].
+ *
+ * ```ts
+ * lz.nn.maxPool2d(lz.reshape(lz.arange(8), [1, 2, 4, 1]), 2); // [[[[5], [7]]]]
+ * ```
+ */
 export const maxPool2d: Pool<"same"> = /* @__PURE__ */ pool(
   "maxPool2d",
   toNode,
   (x, axes) => reduce("maximum", x, axes),
 );
 
-/** The mean of each window of images [batch, height, width, channels]. */
+/**
+ * The mean of each window of images [batch, height, width, channels].
+ *
+ * ```ts
+ * lz.nn.avgPool2d(lz.reshape(lz.arange(8), [1, 2, 4, 1]), 2); // [[[[2.5], [4.5]]]]
+ * ```
+ */
 export const avgPool2d: Pool<"float"> = /* @__PURE__ */ pool(
   "avgPool2d",
   toFloatNode,

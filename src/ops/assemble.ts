@@ -85,27 +85,52 @@ function triangle(name: string, isLower: boolean): WithOptions<"same", { readonl
   });
 }
 
-/** Joins arrays along an axis that they have. The default is the first. */
+/**
+ * Joins arrays along an axis that they have. The default is the first.
+ *
+ * ```ts
+ * lz.concat([lz.array([1, 2]), lz.array([3])]); // [1, 2, 3]
+ * ```
+ */
 export const concat: Join = /* @__PURE__ */ define("concat", 1, ["axis"], (arrays: Operand[], options: AxisOption) => {
   const nodes = promoted(arrays), axis = checkAxis(options.axis ?? 0, nodes[0].shape);
   checkMatching(nodes, axis);
   return build.concat(nodes, axis);
 });
 
-/** Joins arrays of one shape along a new axis. The default is the first. */
+/**
+ * Joins arrays of one shape along a new axis. The default is the first.
+ *
+ * ```ts
+ * lz.stack([lz.array([1, 2]), lz.array([3, 4])], { axis: 1 }); // [[1, 3], [2, 4]]
+ * ```
+ */
 export const stack: Join = /* @__PURE__ */ define("stack", 1, ["axis"], (arrays: Operand[], options: AxisOption) => {
   const nodes = promoted(arrays), { shape } = nodes[0], axis = checkAxis(options.axis ?? 0, shape, shape.length + 1);
   checkMatching(nodes);
   return build.concat(nodes.map((node) => build.reshape(node, spliced(shape, axis, 0, 1))), axis);
 });
 
-/** The slices along an axis, as a JS array. The default is the first axis. */
+/**
+ * The slices along an axis, as a JS array. The default is the first axis.
+ *
+ * ```ts
+ * const [left, right] = lz.unstack(lz.array([[1, 2], [3, 4]]), { axis: 1 });
+ * right; // [2, 4]
+ * ```
+ */
 export const unstack: Unstack = /* @__PURE__ */ define("unstack", 1, ["axis"], (x: Operand, options: AxisOption) => {
   const node = toNode(x), axis = checkAxis(options.axis ?? 0, node.shape);
   return range(checkListLength(node.shape[axis])).map((i) => wrap(indexed(node, axis, i)));
 });
 
-/** Surrounds `x` with `value`, which is 0 by default: `pad(x, [[1, 1], [0, 2]])`. */
+/**
+ * Surrounds `x` with `value`, which is 0 by default.
+ *
+ * ```ts
+ * lz.pad(lz.array([1, 2]), [[1, 2]]); // [0, 1, 2, 0, 0]
+ * ```
+ */
 export const pad: WithArguments<[widths: PadWidths, options?: { readonly value?: Operand }]> = /* @__PURE__ */ define(
   "pad",
   2,
@@ -137,7 +162,13 @@ export const pad: WithArguments<[widths: PadWidths, options?: { readonly value?:
   },
 );
 
-/** Repeats the whole array, `reps` times along its last axes: `tile(x, [2, 3])`. */
+/**
+ * Repeats the whole array, `reps` times along its last axes.
+ *
+ * ```ts
+ * lz.tile(lz.array([1, 2]), [2, 2]); // [[1, 2, 1, 2], [1, 2, 1, 2]]
+ * ```
+ */
 export const tile: WithArguments<[reps: number | readonly number[]]> = /* @__PURE__ */ define(
   "tile",
   2,
@@ -149,7 +180,13 @@ export const tile: WithArguments<[reps: number | readonly number[]]> = /* @__PUR
   },
 );
 
-/** Repeats each element in place. With no axis, the array is flattened first. */
+/**
+ * Repeats each element in place. With no axis, the array is flattened first.
+ *
+ * ```ts
+ * lz.repeat(lz.array([1, 2]), 2); // [1, 1, 2, 2]
+ * ```
+ */
 export const repeat: WithArguments<[count: number, options?: AxisOption]> = /* @__PURE__ */ define("repeat", 2, [
   "axis",
 ], (x: Operand, count: number, { axis }: AxisOption) => {
@@ -157,7 +194,13 @@ export const repeat: WithArguments<[count: number, options?: AxisOption]> = /* @
   return repeated(source, checkAxis(axis ?? 0, source.shape), checkInteger(count, "the count", 0, ShapeError), true);
 });
 
-/** Shifts elements along axes; those that fall off come back at the other end. With no axis, it shifts the flat array. */
+/**
+ * Shifts elements along axes; those that fall off come back at the other end. With no axis, it shifts the flat array.
+ *
+ * ```ts
+ * lz.roll(lz.array([1, 2, 3]), 1); // [3, 1, 2]
+ * ```
+ */
 export const roll: WithArguments<[shift: Axes, options?: AxesOption]> = /* @__PURE__ */ define(
   "roll",
   2,
@@ -176,8 +219,20 @@ export const roll: WithArguments<[shift: Axes, options?: AxesOption]> = /* @__PU
   },
 );
 
-/** Zeros above the diagonal of the last two axes, or above the `k`th. */
+/**
+ * Zeros above the diagonal of the last two axes, or above the `k`th.
+ *
+ * ```ts
+ * lz.tril(lz.array([[1, 2], [3, 4]])); // [[1, 0], [3, 4]]
+ * ```
+ */
 export const tril: WithOptions<"same", { readonly k?: number }> = /* @__PURE__ */ triangle("tril", true);
 
-/** Zeros below the diagonal of the last two axes, or below the `k`th. */
+/**
+ * Zeros below the diagonal of the last two axes, or below the `k`th.
+ *
+ * ```ts
+ * lz.triu(lz.array([[1, 2], [3, 4]]), { k: 1 }); // [[0, 2], [0, 0]]
+ * ```
+ */
 export const triu: WithOptions<"same", { readonly k?: number }> = /* @__PURE__ */ triangle("triu", false);

@@ -60,57 +60,220 @@ function power(a: Operand, b: Operand): Node {
   return combine("pow", x, toNodeAs(b, dtype));
 }
 
-/** a + b. */
+/**
+ * a + b.
+ *
+ * ```ts
+ * lz.add(lz.array([[1, 2], [3, 4]]), lz.array([10, 20])); // [[11, 22], [13, 24]]
+ * ```
+ */
 export const add: Binary<"same"> = /* @__PURE__ */ binary("add", same);
-/** a − b. */
+/**
+ * a − b.
+ *
+ * ```ts
+ * lz.subtract(10, lz.array([1, 2])); // [9, 8]
+ * lz.array([1, 2]).pipe(lz.subtract(10)); // [-9, -8]
+ * ```
+ */
 export const subtract: Binary<"same"> = /* @__PURE__ */ binary("subtract", signed);
-/** a × b. */
+/**
+ * a × b.
+ *
+ * ```ts
+ * lz.multiply(lz.array([1, 2]), lz.array([3, 4])); // [3, 8]
+ * ```
+ */
 export const multiply: Binary<"same"> = /* @__PURE__ */ binary("multiply", same);
-/** a / b. */
+/**
+ * a / b.
+ *
+ * ```ts
+ * lz.divide(lz.arange(3), 2); // [0, 0.5, 1]
+ * ```
+ */
 export const divide: Binary<"float"> = /* @__PURE__ */ binary("divide", floatType);
-/** a / b, rounded down. An integer over 0 gives 0. */
+/**
+ * a / b, rounded down. An integer over 0 gives 0.
+ *
+ * ```ts
+ * lz.floorDivide(lz.array([7, -7]), 2); // [3, -4]
+ * ```
+ */
 export const floorDivide: Binary<"numeric"> = /* @__PURE__ */ binary("floorDivide", numeric);
-/** What `floorDivide` leaves, with the sign of `b`. */
+/**
+ * What `floorDivide` leaves, with the sign of `b`.
+ *
+ * ```ts
+ * lz.remainder(lz.array([7, -7]), 3); // [1, 2]
+ * ```
+ */
 export const remainder: Binary<"numeric"> = /* @__PURE__ */ binary("remainder", numeric);
-/** aᵇ. */
+/**
+ * aᵇ.
+ *
+ * ```ts
+ * lz.pow(2, lz.array([3, -1])); // [8, 0.5]
+ * ```
+ */
 export const pow: Binary<"numeric"> = /* @__PURE__ */ define("pow", 2, [], power);
-/** The larger, or NaN if either is. */
+/**
+ * The larger, or NaN if either is.
+ *
+ * ```ts
+ * lz.maximum(lz.array([1, 5, NaN]), 3); // [3, 5, NaN]
+ * ```
+ */
 export const maximum: Binary<"same"> = /* @__PURE__ */ binary("maximum", same);
-/** The smaller, or NaN if either is. */
+/**
+ * The smaller, or NaN if either is.
+ *
+ * ```ts
+ * lz.minimum(lz.array([1, 5, NaN]), 3); // [1, 3, NaN]
+ * ```
+ */
 export const minimum: Binary<"same"> = /* @__PURE__ */ binary("minimum", same);
-/** The angle of the point (b, a). */
+/**
+ * The angle of the point (b, a).
+ *
+ * ```ts
+ * lz.atan2(1, lz.array([1, -1])); // [0.785…, 2.356…]
+ * ```
+ */
 export const atan2: Binary<"float"> = /* @__PURE__ */ binary("atan2", floatType);
-/** √(a² + b²), with no overflow on the way. */
+/**
+ * √(a² + b²), with no overflow on the way.
+ *
+ * ```ts
+ * lz.hypot(lz.array([3, 3e200]), lz.array([4, 4e200])); // [5, 5e200]
+ * ```
+ */
 export const hypot: Binary<"float"> = /* @__PURE__ */ binary("hypot", floatType);
-/** log(eᵃ + eᵇ), with no overflow on the way. */
+/**
+ * log(eᵃ + eᵇ), with no overflow on the way.
+ *
+ * ```ts
+ * lz.logaddexp(lz.array([0, 1000]), 0); // [0.693…, 1000]
+ * ```
+ */
 export const logaddexp: Binary<"float"> = /* @__PURE__ */ binary("logaddexp", floatType);
-/** The size of `a` with the sign of `b`. */
+/**
+ * The size of `a` with the sign of `b`.
+ *
+ * ```ts
+ * lz.copysign(2, lz.array([5, -5])); // [2, -2]
+ * ```
+ */
 export const copysign: Binary<"float"> = /* @__PURE__ */ binary("copysign", floatType);
-/** a = b. */
+/**
+ * a = b.
+ *
+ * ```ts
+ * lz.equal(lz.array([1, 2, 3]), 2); // [false, true, false]
+ * ```
+ */
 export const equal: Binary<"bool"> = /* @__PURE__ */ binary("equal", same);
-/** a ≠ b. */
+/**
+ * a ≠ b.
+ *
+ * ```ts
+ * lz.notEqual(lz.array([1, 2, 3]), 2); // [true, false, true]
+ * ```
+ */
 export const notEqual: Binary<"bool"> = /* @__PURE__ */ binary("notEqual", same);
-/** a < b. */
+/**
+ * a < b.
+ *
+ * ```ts
+ * lz.less(lz.array([1, 2, 3]), 2); // [true, false, false]
+ * ```
+ */
 export const less: Binary<"bool"> = /* @__PURE__ */ binary("less", same);
-/** a ≤ b. */
+/**
+ * a ≤ b.
+ *
+ * ```ts
+ * lz.lessEqual(lz.array([1, 2, 3]), 2); // [true, true, false]
+ * ```
+ */
 export const lessEqual: Binary<"bool"> = /* @__PURE__ */ binary("lessEqual", same);
-/** a > b. */
+/**
+ * a > b.
+ *
+ * ```ts
+ * lz.greater(lz.array([1, 2, 3]), 2); // [false, false, true]
+ * ```
+ */
 export const greater: Binary<"bool"> = /* @__PURE__ */ mirrored("greater", "less");
-/** a ≥ b. */
+/**
+ * a ≥ b.
+ *
+ * ```ts
+ * lz.greaterEqual(lz.array([1, 2, 3]), 2); // [false, true, true]
+ * ```
+ */
 export const greaterEqual: Binary<"bool"> = /* @__PURE__ */ mirrored("greaterEqual", "lessEqual");
-/** Whether both are not 0. */
+/**
+ * Whether both are not 0.
+ *
+ * ```ts
+ * lz.logicalAnd(lz.array([0, 1, 1]), lz.array([0, 0, 1])); // [false, false, true]
+ * ```
+ */
 export const logicalAnd: Binary<"bool"> = /* @__PURE__ */ logical("logicalAnd", "and");
-/** Whether either is not 0. */
+/**
+ * Whether either is not 0.
+ *
+ * ```ts
+ * lz.logicalOr(lz.array([0, 1, 1]), lz.array([0, 0, 1])); // [false, true, true]
+ * ```
+ */
 export const logicalOr: Binary<"bool"> = /* @__PURE__ */ logical("logicalOr", "or");
-/** Whether exactly one is not 0. */
+/**
+ * Whether exactly one is not 0.
+ *
+ * ```ts
+ * lz.logicalXor(lz.array([0, 1, 1]), lz.array([0, 0, 1])); // [false, true, false]
+ * ```
+ */
 export const logicalXor: Binary<"bool"> = /* @__PURE__ */ logical("logicalXor", "xor");
-/** The bits that are set in both. */
+/**
+ * The bits that are set in both.
+ *
+ * ```ts
+ * lz.bitwiseAnd(lz.arange(4), 2); // [0, 0, 2, 2]
+ * ```
+ */
 export const bitwiseAnd: Binary<"same"> = /* @__PURE__ */ binary("bitwiseAnd", bits, "and");
-/** The bits that are set in either. */
+/**
+ * The bits that are set in either.
+ *
+ * ```ts
+ * lz.bitwiseOr(lz.arange(4), 2); // [2, 3, 2, 3]
+ * ```
+ */
 export const bitwiseOr: Binary<"same"> = /* @__PURE__ */ binary("bitwiseOr", bits, "or");
-/** The bits that are set in exactly one. */
+/**
+ * The bits that are set in exactly one.
+ *
+ * ```ts
+ * lz.bitwiseXor(lz.arange(4), 2); // [2, 3, 0, 1]
+ * ```
+ */
 export const bitwiseXor: Binary<"same"> = /* @__PURE__ */ binary("bitwiseXor", bits, "xor");
-/** a × 2ᵇ, wrapped. A count past the width gives 0. */
+/**
+ * a × 2ᵇ, wrapped. A count past the width gives 0.
+ *
+ * ```ts
+ * lz.bitwiseLeftShift(1, lz.arange(4)); // [1, 2, 4, 8]
+ * ```
+ */
 export const bitwiseLeftShift: Binary<"numeric"> = /* @__PURE__ */ binary("bitwiseLeftShift", integer, "shiftLeft");
-/** a / 2ᵇ, rounded down. A count past the width gives 0 or −1. */
+/**
+ * a / 2ᵇ, rounded down. A count past the width gives 0 or −1.
+ *
+ * ```ts
+ * lz.bitwiseRightShift(-5, lz.arange(4)); // [-5, -3, -2, -1]
+ * ```
+ */
 export const bitwiseRightShift: Binary<"numeric"> = /* @__PURE__ */ binary("bitwiseRightShift", integer, "shiftRight");

@@ -93,7 +93,13 @@ export const map: MapElements = /* @__PURE__ */ define(
   },
 );
 
-/** `map` for two operands, which broadcast. */
+/**
+ * `map` for two operands, which broadcast.
+ *
+ * ```ts
+ * lz.zipWith(lz.array([1, 2]), 10, (a, b) => a * b + 1); // [11, 21]
+ * ```
+ */
 export const zipWith: ZipWith = /* @__PURE__ */ define(
   "zipWith",
   3,

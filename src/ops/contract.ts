@@ -44,7 +44,15 @@ export function matrixProduct(a: Node, b: Node): Node {
   );
 }
 
-/** The matrix product. Vectors and batches of matrices work as in NumPy. */
+/**
+ * The matrix product. Vectors and batches of matrices work as in NumPy.
+ *
+ * ```ts
+ * const a = lz.array([[1, 2], [3, 4]]);
+ * lz.matmul(a, a); // [[7, 10], [15, 22]]
+ * lz.matmul(a, lz.array([1, 1])); // [3, 7]
+ * ```
+ */
 export const matmul: Binary<"same", DTypeOption> = /* @__PURE__ */ define(
   "matmul",
   2,
@@ -55,7 +63,13 @@ export const matmul: Binary<"same", DTypeOption> = /* @__PURE__ */ define(
   },
 );
 
-/** The dot products along an axis, the last by default. The other axes broadcast. */
+/**
+ * The dot products along an axis, the last by default. The other axes broadcast.
+ *
+ * ```ts
+ * lz.vecdot(lz.array([[1, 2], [3, 4]]), lz.array([1, 10])); // [21, 43]
+ * ```
+ */
 export const vecdot: Binary<"same", AxisOption & DTypeOption> = /* @__PURE__ */ define(
   "vecdot",
   2,
@@ -78,7 +92,13 @@ export const vecdot: Binary<"same", AxisOption & DTypeOption> = /* @__PURE__ */ 
   },
 );
 
-/** Every element of `a` times every element of `b`, as a matrix. */
+/**
+ * Every element of `a` times every element of `b`, as a matrix.
+ *
+ * ```ts
+ * lz.outer(lz.array([1, 2]), lz.array([3, 4])); // [[3, 4], [6, 8]]
+ * ```
+ */
 export const outer: Binary<"same", DTypeOption> = /* @__PURE__ */ define(
   "outer",
   2,

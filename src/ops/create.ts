@@ -231,22 +231,58 @@ function like(name: string, value: number): MakeLike {
  */
 export const array: MakeArray<"float64"> = /* @__PURE__ */ arrayWith("float64");
 
-/** An array of zeros: `zeros([2, 3])`. */
+/**
+ * An array of zeros.
+ *
+ * ```ts
+ * lz.zeros([2, 3]); // [[0, 0, 0], [0, 0, 0]]
+ * ```
+ */
 export const zeros: MakeUniform<"float64"> = /* @__PURE__ */ uniformWith("zeros", 0, "float64");
 
-/** An array of ones: `ones([2, 3])`. */
+/**
+ * An array of ones.
+ *
+ * ```ts
+ * lz.ones([2], { dtype: "bool" }); // [true, true]
+ * ```
+ */
 export const ones: MakeUniform<"float64"> = /* @__PURE__ */ uniformWith("ones", 1, "float64");
 
-/** An array of one value: `full([2, 3], 7)`. */
+/**
+ * An array of one value.
+ *
+ * ```ts
+ * lz.full([3], 7); // [7, 7, 7]
+ * ```
+ */
 export const full: MakeFull<"float64"> = /* @__PURE__ */ fullWith("float64");
 
-/** Zeros in the shape and dtype of `x`. */
+/**
+ * Zeros in the shape and dtype of `x`.
+ *
+ * ```ts
+ * lz.zerosLike(lz.array([1, 2])); // [0, 0]
+ * ```
+ */
 export const zerosLike: MakeLike = /* @__PURE__ */ like("zerosLike", 0);
 
-/** Ones in the shape and dtype of `x`. */
+/**
+ * Ones in the shape and dtype of `x`.
+ *
+ * ```ts
+ * lz.onesLike(lz.array([1, 2])); // [1, 1]
+ * ```
+ */
 export const onesLike: MakeLike = /* @__PURE__ */ like("onesLike", 1);
 
-/** One value in the shape and dtype of `x`. */
+/**
+ * One value in the shape and dtype of `x`.
+ *
+ * ```ts
+ * lz.fullLike(lz.array([1, 2]), 7); // [7, 7]
+ * ```
+ */
 export const fullLike: MakeLike<[value: Operand | bigint]> = /* @__PURE__ */ defineDirect(
   "fullLike",
   2,
@@ -255,13 +291,32 @@ export const fullLike: MakeLike<[value: Operand | bigint]> = /* @__PURE__ */ def
     fullOf(toNode(x).shape, value, chosenType(options, toNode(x).dtype)),
 );
 
-/** Evenly spaced values below a stop: `arange(5)`, `arange(1, 2, 0.25)`. They are `int32` if all arguments are whole. */
+/**
+ * Evenly spaced values below a stop. They are `int32` if all arguments are whole.
+ *
+ * ```ts
+ * lz.arange(3); // [0, 1, 2]
+ * lz.arange(1, 2, 0.25); // [1, 1.25, 1.5, 1.75]
+ * ```
+ */
 export const arange: MakeRange<"float64", "int32"> = /* @__PURE__ */ arangeWith("float64", "int32");
 
-/** `count` evenly spaced values from `start` to `stop`: `linspace(0, 1, 5)`. */
+/**
+ * `count` evenly spaced values from `start` to `stop`.
+ *
+ * ```ts
+ * lz.linspace(0, 1, 5); // [0, 0.25, 0.5, 0.75, 1]
+ * ```
+ */
 export const linspace: MakeLinspace<"float64"> = /* @__PURE__ */ linspaceWith("float64");
 
-/** Ones on the diagonal, or on the `k`th above it: `eye(3)`. */
+/**
+ * Ones on the diagonal, or on the `k`th above it.
+ *
+ * ```ts
+ * lz.eye(2, { columns: 3 }); // [[1, 0, 0], [0, 1, 0]]
+ * ```
+ */
 export const eye: MakeEye<"float64"> = /* @__PURE__ */ eyeWith("float64");
 
 /** The type of `astype`. */
@@ -273,6 +328,10 @@ export interface AsType {
 /**
  * Converts to a dtype. Integers wrap; floats are truncated, stop at the dtype's limits, and NaN gives 0. A float
  * reaches `uint8` by way of `int32`, so it wraps.
+ *
+ * ```ts
+ * lz.astype(lz.array([1.9, -1.9, NaN]), "int32"); // [1, -1, 0]
+ * ```
  */
 export const astype: AsType = /* @__PURE__ */ define(
   "astype",

@@ -49,7 +49,13 @@ export function taken(x: Node, indices: Node, axis: number): Node {
   return reshaped(withOrigin(gather(x, lined(indices, x, axis), axis)), spliced(x.shape, axis, 1, ...indices.shape));
 }
 
-/** The slices at `indices` along an axis, which gives way to the indices' axes. */
+/**
+ * The slices at `indices` along an axis, which gives way to the indices' axes.
+ *
+ * ```ts
+ * lz.take(lz.array([[1, 2], [3, 4]]), lz.array([1, 1, 0], { dtype: "int32" }), { axis: 0 }); // [[3, 4], [3, 4], [1, 2]]
+ * ```
+ */
 export const take: WithArguments<[indices: Indices, options?: AxisOption]> = /* @__PURE__ */ define(
   "take",
   2,
@@ -60,7 +66,13 @@ export const take: WithArguments<[indices: Indices, options?: AxisOption]> = /* 
   },
 );
 
-/** For each place, the element at its own index along an axis, the last by default. The other axes broadcast. */
+/**
+ * For each place, the element at its own index along an axis, the last by default. The other axes broadcast.
+ *
+ * ```ts
+ * lz.takeAlongAxis(lz.array([[1, 2], [3, 4]]), lz.array([[1], [0]], { dtype: "int32" })); // [[2], [3]]
+ * ```
+ */
 export const takeAlongAxis: WithArguments<[indices: Indices, options?: AxisOption]> = /* @__PURE__ */ define(
   "takeAlongAxis",
   2,
@@ -78,7 +90,13 @@ export const takeAlongAxis: WithArguments<[indices: Indices, options?: AxisOptio
   },
 );
 
-/** `x` with `values` added at the places that `take` would read. Repeated indices add up. */
+/**
+ * `x` with `values` added at the places that `take` would read. Repeated indices add up.
+ *
+ * ```ts
+ * lz.scatterAdd(lz.zeros([3]), lz.array([0, 2, 0], { dtype: "int32" }), lz.array([1, 2, 4])); // [5, 0, 2]
+ * ```
+ */
 export const scatterAdd: WithArguments<[indices: Indices, values: Operand, options?: AxisOption]> =
   /* @__PURE__ */ define(
     "scatterAdd",

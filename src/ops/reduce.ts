@@ -92,7 +92,15 @@ function search(op: "argmin" | "argmax"): WithOptions<"index", ReduceOptions> {
   });
 }
 
-/** The sum. Integers add in `int64` and booleans in `int32`. */
+/**
+ * The sum. Integers add in `int64` and booleans in `int32`.
+ *
+ * ```ts
+ * const x = lz.array([[1, 2], [3, 4]]);
+ * lz.sum(x); // 10
+ * lz.sum(x, { axis: 1, keepdims: true }); // [[3], [7]]
+ * ```
+ */
 export const sum: WithOptions<"sum", SumOptions> = /* @__PURE__ */ reduction(
   "sum",
   ["dtype"],
@@ -100,56 +108,104 @@ export const sum: WithOptions<"sum", SumOptions> = /* @__PURE__ */ reduction(
     reduce("add", forSum(x.dtype === "bool" && !options.dtype ? checkCountable(x, axes) : x, options), axes, keepdims),
 );
 
-/** The product, in the dtype that `sum` would have. */
+/**
+ * The product, in the dtype that `sum` would have.
+ *
+ * ```ts
+ * lz.prod(lz.array([[1, 2], [3, 4]]), { axis: 0 }); // [3, 8]
+ * ```
+ */
 export const prod: WithOptions<"sum", SumOptions> = /* @__PURE__ */ reduction(
   "prod",
   ["dtype"],
   (x, axes, keepdims, options: SumOptions) => reduce("multiply", forSum(x, options), axes, keepdims),
 );
 
-/** The mean. */
+/**
+ * The mean.
+ *
+ * ```ts
+ * lz.mean(lz.array([[1, 2], [3, 4]]), { axis: 0 }); // [2, 3]
+ * ```
+ */
 export const mean: WithOptions<"float", SumOptions> = /* @__PURE__ */ reduction(
   "mean",
   ["dtype"],
   (x, axes, keepdims, options: SumOptions) => meanOf(forMean(x, options), axes, keepdims),
 );
 
-/** The smallest element, or NaN if there is one. */
+/**
+ * The smallest element, or NaN if there is one.
+ *
+ * ```ts
+ * lz.min(lz.array([[1, 2], [3, 4]]), { axis: 1 }); // [1, 3]
+ * ```
+ */
 export const min: WithOptions<"same", ReduceOptions> = /* @__PURE__ */ reduction(
   "min",
   [],
   (x, axes, keepdims) => reduce("minimum", checkNotEmpty(x, axes), axes, keepdims),
 );
 
-/** The largest element, or NaN if there is one. */
+/**
+ * The largest element, or NaN if there is one.
+ *
+ * ```ts
+ * lz.max(lz.array([[1, 2], [3, 4]]), { axis: 1 }); // [2, 4]
+ * ```
+ */
 export const max: WithOptions<"same", ReduceOptions> = /* @__PURE__ */ reduction(
   "max",
   [],
   (x, axes, keepdims) => reduce("maximum", checkNotEmpty(x, axes), axes, keepdims),
 );
 
-/** Whether no element is 0. */
+/**
+ * Whether no element is 0.
+ *
+ * ```ts
+ * lz.all(lz.array([[1, 0], [1, 1]]), { axis: 1 }); // [false, true]
+ * ```
+ */
 export const all: WithOptions<"bool", ReduceOptions> = /* @__PURE__ */ reduction(
   "all",
   [],
   (x, axes, keepdims) => reduce("minimum", cast(x, "bool"), axes, keepdims),
 );
 
-/** Whether some element is not 0. */
+/**
+ * Whether some element is not 0.
+ *
+ * ```ts
+ * lz.any(lz.array([[1, 0], [0, 0]]), { axis: 1 }); // [true, false]
+ * ```
+ */
 export const any: WithOptions<"bool", ReduceOptions> = /* @__PURE__ */ reduction(
   "any",
   [],
   (x, axes, keepdims) => reduce("maximum", cast(x, "bool"), axes, keepdims),
 );
 
-/** How many elements are not 0. */
+/**
+ * How many elements are not 0.
+ *
+ * ```ts
+ * lz.countNonzero(lz.array([3, 0, 5])); // 2
+ * ```
+ */
 export const countNonzero: WithOptions<"index", ReduceOptions> = /* @__PURE__ */ reduction(
   "countNonzero",
   [],
   (x, axes, keepdims) => reduce("add", cast(cast(checkCountable(x, axes), "bool"), "int32"), axes, keepdims),
 );
 
-/** log(sum(exp(x))), with no overflow on the way. */
+/**
+ * log(sum(exp(x))), with no overflow on the way.
+ *
+ * ```ts
+ * lz.logsumexp(lz.array([1000, 1000])); // 1000.693…
+ * ```
+ */
 export const logsumexp: WithOptions<"float", ReduceOptions> = /* @__PURE__ */ reduction(
   "logsumexp",
   [],
@@ -160,19 +216,44 @@ export const logsumexp: WithOptions<"float", ReduceOptions> = /* @__PURE__ */ re
   },
 );
 
-/** The index of the first smallest element, or of the first NaN. With no axis it is a flat index. */
+/**
+ * The index of the first smallest element, or of the first NaN. With no axis it is a flat index.
+ *
+ * ```ts
+ * lz.argmin(lz.array([3, 1, 1])); // 1
+ * ```
+ */
 export const argmin: WithOptions<"index", ReduceOptions> = /* @__PURE__ */ search("argmin");
 
-/** The index of the first largest element, or of the first NaN. With no axis it is a flat index. */
+/**
+ * The index of the first largest element, or of the first NaN. With no axis it is a flat index.
+ *
+ * ```ts
+ * lz.argmax(lz.array([[1, 9], [5, 5]]), { axis: 1 }); // [1, 0]
+ * ```
+ */
 export const argmax: WithOptions<"index", ReduceOptions> = /* @__PURE__ */ search("argmax");
 
-/** The mean squared distance from the mean. */
+/**
+ * The mean squared distance from the mean.
+ *
+ * ```ts
+ * lz.variance(lz.array([1, 3])); // 1
+ * lz.variance(lz.array([1, 3]), { correction: 1 }); // 2
+ * ```
+ */
 export const variance: WithOptions<"float", VarianceOptions> = /* @__PURE__ */ reduction("variance", [
   "dtype",
   "correction",
 ], varianceOf);
 
-/** The square root of the variance. */
+/**
+ * The square root of the variance.
+ *
+ * ```ts
+ * lz.std(lz.array([[1, 2], [3, 8]]), { axis: 0 }); // [1, 3]
+ * ```
+ */
 export const std: WithOptions<"float", VarianceOptions> = /* @__PURE__ */ reduction(
   "std",
   ["dtype", "correction"],

@@ -56,14 +56,27 @@ function closeness(first: Operand, second: Operand, { rtol = 1e-5, atol = 1e-8, 
   return checkFlag(equalNan, "equalNan") ? map("or", close, map("and", ne(a, a), ne(b, b))) : close;
 }
 
-/** `a` where the condition is not 0, and `b` elsewhere. */
+/**
+ * `a` where the condition is not 0, and `b` elsewhere.
+ *
+ * ```ts
+ * const x = lz.array([1, NaN, 3]);
+ * lz.where(lz.isnan(x), 0, x); // [1, 0, 3]
+ * ```
+ */
 export const where: Where = /* @__PURE__ */ define("where", 3, [], (condition: Operand, a: Operand, b: Operand) => {
   const test = toNode(condition), dtype = commonType([a, b]), yes = toNodeAs(a, dtype), no = toNodeAs(b, dtype);
   checkBroadcast(test.shape, checkBroadcast(yes.shape, no.shape));
   return branch(cast(test, "bool"), yes, no);
 });
 
-/** `x`, raised to `min` and then lowered to `max`. Either may be left out. */
+/**
+ * `x`, raised to `min` and then lowered to `max`. Either may be left out.
+ *
+ * ```ts
+ * lz.clip(lz.array([-2, 0.5, 2]), { min: 0, max: 1 }); // [0, 0.5, 1]
+ * ```
+ */
 export const clip: Clip = /* @__PURE__ */ define(
   "clip",
   1,
@@ -81,10 +94,22 @@ export const clip: Clip = /* @__PURE__ */ define(
   },
 );
 
-/** Whether each element of `a` is close to that of `b`. */
+/**
+ * Whether each element of `a` is close to that of `b`.
+ *
+ * ```ts
+ * lz.isclose(lz.array([1.001, 1.1]), 1, { atol: 0.01 }); // [true, false]
+ * ```
+ */
 export const isclose: Binary<"bool", Tolerance> = /* @__PURE__ */ define("isclose", 2, TOLERANCE, closeness);
 
-/** Whether all elements are close. It computes at once, and gives a JS boolean. */
+/**
+ * Whether all elements are close. It computes at once, and gives a JS boolean.
+ *
+ * ```ts
+ * lz.allclose(lz.add(lz.array([0.1]), 0.2), 0.3); // true
+ * ```
+ */
 export const allclose: AllClose = /* @__PURE__ */ define(
   "allclose",
   2,

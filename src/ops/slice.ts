@@ -89,7 +89,13 @@ export const slice: WithArguments<[specs: readonly SliceSpec[]]> = /* @__PURE__ 
   },
 );
 
-/** `x` with the part that `slice` would give replaced by `value`, which broadcasts to it. */
+/**
+ * `x` with the part that `slice` would give replaced by `value`, which broadcasts to it.
+ *
+ * ```ts
+ * lz.setSlice(lz.array([[1, 2], [3, 4]]), [null, 0], 0); // [[0, 2], [0, 4]]
+ * ```
+ */
 export const setSlice: WithArguments<[specs: readonly SliceSpec[], value: Operand]> = /* @__PURE__ */ define(
   "setSlice",
   3,

@@ -57,7 +57,13 @@ export function flipped(x: Node, axes: readonly number[]): Node {
   );
 }
 
-/** The same elements in row-major order, in another shape. One length may be -1, for whatever fits. */
+/**
+ * The same elements in row-major order, in another shape. One length may be -1, for whatever fits.
+ *
+ * ```ts
+ * lz.reshape(lz.arange(6), [2, -1]); // [[0, 1, 2], [3, 4, 5]]
+ * ```
+ */
 export const reshape: WithArguments<[shape: Shape | number]> = /* @__PURE__ */ define(
   "reshape",
   2,
@@ -68,7 +74,14 @@ export const reshape: WithArguments<[shape: Shape | number]> = /* @__PURE__ */ d
   },
 );
 
-/** The axes in reverse, or in the order of `axes`. */
+/**
+ * The axes in reverse, or in the order of `axes`.
+ *
+ * ```ts
+ * lz.transpose(lz.array([[1, 2], [3, 4]])); // [[1, 3], [2, 4]]
+ * lz.transpose(lz.ones([2, 3, 4]), { axes: [1, 0, 2] }).shape; // [3, 2, 4]
+ * ```
+ */
 export const transpose: WithOptions<"same", { readonly axes?: readonly number[] }> = /* @__PURE__ */ define(
   "transpose",
   1,
@@ -85,7 +98,13 @@ export const transpose: WithOptions<"same", { readonly axes?: readonly number[] 
   },
 );
 
-/** Swaps the last two axes. */
+/**
+ * Swaps the last two axes.
+ *
+ * ```ts
+ * lz.matrixTranspose(lz.ones([2, 3, 4])).shape; // [2, 4, 3]
+ * ```
+ */
 export const matrixTranspose: WithOptions<"same", never> = /* @__PURE__ */ define(
   "matrixTranspose",
   1,
@@ -97,7 +116,13 @@ export const matrixTranspose: WithOptions<"same", never> = /* @__PURE__ */ defin
   },
 );
 
-/** Moves axes to new places, and keeps the others in order. */
+/**
+ * Moves axes to new places, and keeps the others in order.
+ *
+ * ```ts
+ * lz.moveaxis(lz.ones([2, 3, 4]), 0, -1).shape; // [3, 4, 2]
+ * ```
+ */
 export const moveaxis: WithArguments<[from: Axes, to: Axes]> = /* @__PURE__ */ define(
   "moveaxis",
   3,
@@ -114,7 +139,13 @@ export const moveaxis: WithArguments<[from: Axes, to: Axes]> = /* @__PURE__ */ d
   },
 );
 
-/** Adds axes of length 1, at these places of the result. The default is the front. */
+/**
+ * Adds axes of length 1, at these places of the result. The default is the front.
+ *
+ * ```ts
+ * lz.expandDims(lz.array([1, 2]), { axis: 1 }); // [[1], [2]]
+ * ```
+ */
 export const expandDims: WithOptions<"same", AxesOption> = /* @__PURE__ */ define(
   "expandDims",
   1,
@@ -126,7 +157,13 @@ export const expandDims: WithOptions<"same", AxesOption> = /* @__PURE__ */ defin
   },
 );
 
-/** Removes axes of length 1. The default is all of them. */
+/**
+ * Removes axes of length 1. The default is all of them.
+ *
+ * ```ts
+ * lz.squeeze(lz.ones([1, 3, 1])).shape; // [3]
+ * ```
+ */
 export const squeeze: WithOptions<"same", AxesOption> = /* @__PURE__ */ define(
   "squeeze",
   1,
@@ -143,7 +180,13 @@ export const squeeze: WithOptions<"same", AxesOption> = /* @__PURE__ */ define(
   },
 );
 
-/** Repeats axes of length 1, and adds leading ones, to make `shape`. */
+/**
+ * Repeats axes of length 1, and adds leading ones, to make `shape`.
+ *
+ * ```ts
+ * lz.broadcastTo(lz.array([1, 2]), [2, 2]); // [[1, 2], [1, 2]]
+ * ```
+ */
 export const broadcastTo: WithArguments<[shape: Shape]> = /* @__PURE__ */ define(
   "broadcastTo",
   2,
@@ -155,7 +198,13 @@ export const broadcastTo: WithArguments<[shape: Shape]> = /* @__PURE__ */ define
   },
 );
 
-/** Reverses the elements along axes. The default is all of them. */
+/**
+ * Reverses the elements along axes. The default is all of them.
+ *
+ * ```ts
+ * lz.flip(lz.array([[1, 2], [3, 4]]), { axis: 1 }); // [[2, 1], [4, 3]]
+ * ```
+ */
 export const flip: WithOptions<"same", AxesOption> = /* @__PURE__ */ define(
   "flip",
   1,
@@ -166,7 +215,13 @@ export const flip: WithOptions<"same", AxesOption> = /* @__PURE__ */ define(
   },
 );
 
-/** The diagonal of the last two axes, or the one `offset` places above it. */
+/**
+ * The diagonal of the last two axes, or the one `offset` places above it.
+ *
+ * ```ts
+ * lz.diagonal(lz.array([[1, 2], [3, 4]])); // [1, 4]
+ * ```
+ */
 export const diagonal: WithOptions<"same", { readonly offset?: number }> = /* @__PURE__ */ define("diagonal", 1, [
   "offset",
 ], (x: Operand, { offset = 0 }: { offset?: number }) => {

@@ -15,8 +15,12 @@ async function runAwaiting<R>(work: Reading<R>): Promise<R> {
 /**
  * `optim.lbfgs` for arrays anywhere. On a GPU the vectors stay there, and dot products are `float32`.
  *
- * ```ts ignore
- * const { x } = await lbfgsAsync((x) => lz.sum(lz.square(lz.subtract(x, 3))), toDevice(lz.f32.zeros([2]), device));
+ * ```ts
+ * import { lbfgsAsync, requestGpu, toDevice, toHost } from "lazuli/gpu";
+ *
+ * const start = toDevice(lz.f32.zeros([2]), await requestGpu());
+ * const { x } = await lbfgsAsync((x) => lz.sum(lz.square(lz.subtract(x, 3))), start);
+ * await toHost(x); // [3, 3]
  * ```
  */
 export function lbfgsAsync<T>(f: (x: T) => NDArray, x0: T, options: LbfgsOptions<T> = {}): Promise<Minimum<T>> {
@@ -27,9 +31,12 @@ export function lbfgsAsync<T>(f: (x: T) => NDArray, x0: T, options: LbfgsOptions
  * `optim.conjugateGradient` for arrays anywhere. On a GPU the vectors stay there, and dot products are `float32`, so
  * scale `b` to a norm between about 1e-12 and 1e18.
  *
- * ```ts ignore
- * const [a, b] = toDevice([lz.f32.array([[4, 1], [1, 3]]), lz.f32.array([1, 2])], device);
+ * ```ts
+ * import { conjugateGradientAsync, requestGpu, toDevice, toHost } from "lazuli/gpu";
+ *
+ * const [a, b] = toDevice([lz.f32.array([[4, 1], [1, 3]]), lz.f32.array([1, 2])], await requestGpu());
  * const { x } = await conjugateGradientAsync((x) => lz.matmul(a, x), b);
+ * await toHost(x); // [1/11, 7/11]
  * ```
  */
 export function conjugateGradientAsync<T>(

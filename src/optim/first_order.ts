@@ -93,7 +93,15 @@ function alike(leaves: Leaves<unknown>, tree: unknown, what: string): Node[] {
 
 const times = (x: Node, factor: Rate) => mul(x, toNodeAs(factor, x.dtype));
 
-/** Gradient descent, with momentum if asked. */
+/**
+ * Gradient descent, with momentum if asked.
+ *
+ * ```ts
+ * const optimizer = lz.optim.sgd({ learningRate: 0.5 }), w = lz.array([1, 2]);
+ * const [next, state] = optimizer.update(w, lz.array([1, -1]), optimizer.init(w));
+ * next; // [0.5, 2.5]
+ * ```
+ */
 export function sgd(options: SgdOptions = {}): Optimizer<"sgd"> {
   begin("sgd");
   checkOptions(options, ["learningRate", "momentum"]);

@@ -52,7 +52,14 @@ export function positionsOf(mask: Node): Node {
   return stored(backend.store("int32", count, (target) => fill(target as Int32Array)), [count]);
 }
 
-/** The indices of the elements that are not 0, in row-major order: one vector for each axis. */
+/**
+ * The indices of the elements that are not 0, in row-major order: one vector for each axis.
+ *
+ * ```ts
+ * const [rows, columns] = lz.nonzero(lz.array([[0, 5], [7, 0]]));
+ * columns; // [1, 0]
+ * ```
+ */
 export const nonzero: (x: NDArray) => NDArray<"int32">[] = /* @__PURE__ */ define(
   "nonzero",
   1,
@@ -68,7 +75,14 @@ export const nonzero: (x: NDArray) => NDArray<"int32">[] = /* @__PURE__ */ defin
   },
 );
 
-/** The slices along an axis at which a `bool` vector holds. With no axis, the elements at which a mask of `x`'s shape does. */
+/**
+ * The slices along an axis at which a `bool` vector holds. With no axis, the elements at which a mask of `x`'s shape does.
+ *
+ * ```ts
+ * const x = lz.array([3, -1, 4]);
+ * lz.compress(x, lz.greater(x, 0)); // [3, 4]
+ * ```
+ */
 export const compress: WithArguments<[mask: NDArray<"bool">, options?: AxisOption]> = /* @__PURE__ */ define(
   "compress",
   2,
@@ -84,7 +98,13 @@ export const compress: WithArguments<[mask: NDArray<"bool">, options?: AxisOptio
   },
 );
 
-/** The distinct elements, their counts, and where each element went. */
+/**
+ * The distinct elements, their counts, and where each element went.
+ *
+ * ```ts
+ * lz.unique(lz.array([7, 5, 7])); // { values: [5, 7], counts: [1, 2], inverse: [1, 0, 1] }
+ * ```
+ */
 export const unique: <X extends NDArray>(x: X) => Distinct<X> = /* @__PURE__ */ define(
   "unique",
   1,

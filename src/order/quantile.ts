@@ -34,11 +34,23 @@ function quantileOf(given: Operand, q: number | readonly number[], options: Redu
   return typeof q === "number" ? results[0] : concat(results.map((result) => reshape(result, [1, ...shape])), 0);
 }
 
-/** The value below which a share `q` of the elements lie, by linear interpolation. A list of `q`s adds a first axis. */
+/**
+ * The value below which a share `q` of the elements lie, by linear interpolation. A list of `q`s adds a first axis.
+ *
+ * ```ts
+ * lz.quantile(lz.array([0, 10, 20]), [0.25, 1]); // [5, 20]
+ * ```
+ */
 export const quantile: WithArguments<[q: number | readonly number[], options?: ReduceOptions], "float"> =
   /* @__PURE__ */ define("quantile", 2, ["axis", "keepdims"], quantileOf);
 
-/** The middle element, or the mean of the two. */
+/**
+ * The middle element, or the mean of the two.
+ *
+ * ```ts
+ * lz.median(lz.array([9, 1, 2, 4])); // 3
+ * ```
+ */
 export const median: WithOptions<"float", ReduceOptions> = /* @__PURE__ */ define(
   "median",
   1,

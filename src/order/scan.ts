@@ -24,19 +24,37 @@ function cumulative(name: string, op: "add" | "multiply"): WithOptions<"sum", Ax
   });
 }
 
-/** The sums so far along an axis, which must be named unless there is only one. */
+/**
+ * The sums so far along an axis, which must be named unless there is only one.
+ *
+ * ```ts
+ * lz.cumulativeSum(lz.array([1, 2, 3])); // [1, 3, 6]
+ * ```
+ */
 export const cumulativeSum: WithOptions<"sum", AxisOption & DTypeOption> = /* @__PURE__ */ cumulative(
   "cumulativeSum",
   "add",
 );
 
-/** The products so far along an axis, which must be named unless there is only one. */
+/**
+ * The products so far along an axis, which must be named unless there is only one.
+ *
+ * ```ts
+ * lz.cumulativeProd(lz.array([[1, 2], [3, 4]]), { axis: 0 }); // [[1, 2], [3, 8]]
+ * ```
+ */
 export const cumulativeProd: WithOptions<"sum", AxisOption & DTypeOption> = /* @__PURE__ */ cumulative(
   "cumulativeProd",
   "multiply",
 );
 
-/** The differences of neighbours along an axis, the last by default, taken `n` times. */
+/**
+ * The differences of neighbours along an axis, the last by default, taken `n` times.
+ *
+ * ```ts
+ * lz.diff(lz.array([1, 4, 9])); // [3, 5]
+ * ```
+ */
 export const diff: WithOptions<"same", AxisOption & { readonly n?: number }> = /* @__PURE__ */ define("diff", 1, [
   "axis",
   "n",

@@ -55,7 +55,13 @@ function sorting(result: (x: Node, axis: number, descending: boolean) => Node) {
   };
 }
 
-/** The elements in order along an axis. NaN sorts last. */
+/**
+ * The elements in order along an axis. NaN sorts last.
+ *
+ * ```ts
+ * lz.sort(lz.array([3, NaN, 1])); // [1, 3, NaN]
+ * ```
+ */
 export const sort: WithOptions<"same", SortOptions> = /* @__PURE__ */ define(
   "sort",
   1,
@@ -63,7 +69,13 @@ export const sort: WithOptions<"same", SortOptions> = /* @__PURE__ */ define(
   /* @__PURE__ */ sorting(sortedAlong),
 );
 
-/** The indices that would sort along an axis. Equal elements keep their order. */
+/**
+ * The indices that would sort along an axis. Equal elements keep their order.
+ *
+ * ```ts
+ * lz.argsort(lz.array([10, 30, 20]), { descending: true }); // [1, 2, 0]
+ * ```
+ */
 export const argsort: WithOptions<"index", SortOptions> = /* @__PURE__ */ define(
   "argsort",
   1,
@@ -71,7 +83,13 @@ export const argsort: WithOptions<"index", SortOptions> = /* @__PURE__ */ define
   /* @__PURE__ */ sorting(orderAlong),
 );
 
-/** The `k` largest elements along an axis, the last by default, and their indices. */
+/**
+ * The `k` largest elements along an axis, the last by default, and their indices.
+ *
+ * ```ts
+ * lz.topK(lz.array([10, 30, 20]), 2); // { values: [30, 20], indices: [1, 2] }
+ * ```
+ */
 export const topK: TopK = /* @__PURE__ */ define(
   "topK",
   2,
@@ -94,7 +112,13 @@ function precedes(a: Node, b: Node): Node {
   return isFloat(a.dtype) ? map("or", lt(a, b), map("and", ne(b, b), eq(a, a))) : lt(a, b);
 }
 
-/** Where each value would go in a sorted vector: before its equals, or with `side: "right"`, after them. */
+/**
+ * Where each value would go in a sorted vector: before its equals, or with `side: "right"`, after them.
+ *
+ * ```ts
+ * lz.searchsorted(lz.array([10, 20, 30]), lz.array([20, 25])); // [1, 2]
+ * ```
+ */
 export const searchsorted: Binary<"index", { readonly side?: "left" | "right" }> = /* @__PURE__ */ define(
   "searchsorted",
   2,

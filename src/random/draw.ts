@@ -141,14 +141,28 @@ export function normalWith<F extends FloatType>(float: F): Normal<F> {
   });
 }
 
-/** The key for a seed, which is any safe integer. */
+/**
+ * The key for a seed, which is any safe integer.
+ *
+ * ```ts
+ * const key = lz.random.key(42);
+ * lz.allclose(lz.random.normal(key, [3]), lz.random.normal(key, [3])); // true
+ * ```
+ */
 export const key: (seed: number) => Key = /* @__PURE__ */ defineDirect("key", 1, [], (seed: number) => {
   const words = Uint32Array.of(Math.floor(checkInteger(seed, "the seed") / 2 ** 32), seed);
   // A key is no data: what is drawn from it joins any device.
   return fromData(words, {}, "float64").at(undefined);
 });
 
-/** `count` new keys, as a JS array. */
+/**
+ * `count` new keys, as a JS array.
+ *
+ * ```ts
+ * const [forWeights, forBiases] = lz.random.split(lz.random.key(1), 2);
+ * const w = lz.random.normal(forWeights, [3, 2]), b = lz.random.normal(forBiases, [2]);
+ * ```
+ */
 export const split: FromKey<Key[]> = /* @__PURE__ */ define("split", 2, [], (key: Key, count: number) => {
   const node = keyNode(key), words = cast(iota(2), "uint32");
   return range(checkListLength(checkInteger(count, "the count", 0))).map((i) =>
@@ -156,13 +170,32 @@ export const split: FromKey<Key[]> = /* @__PURE__ */ define("split", 2, [], (key
   );
 });
 
-/** Floats spread evenly over [min, max), by default [0, 1). */
+/**
+ * Floats spread evenly over [min, max), by default [0, 1).
+ *
+ * ```ts
+ * lz.random.uniform(lz.random.key(1), [2, 3], { min: -1, max: 1 }).shape; // [2, 3]
+ * ```
+ */
 export const uniform: Uniform<"float64"> = /* @__PURE__ */ uniformWith("float64");
 
-/** Normally distributed floats, by default with mean 0 and standard deviation 1. */
+/**
+ * Normally distributed floats, by default with mean 0 and standard deviation 1.
+ *
+ * ```ts
+ * lz.random.normal(lz.random.key(1), [2, 3], { std: 0.1 }).shape; // [2, 3]
+ * ```
+ */
 export const normal: Normal<"float64"> = /* @__PURE__ */ normalWith("float64");
 
-/** `int32` values spread evenly from `min`, by default 0, up to but not including `max`. */
+/**
+ * `int32` values spread evenly from `min`, by default 0, up to but not including `max`.
+ *
+ * ```ts
+ * const dice = lz.random.integers(lz.random.key(1), [1000], { min: 1, max: 7 });
+ * lz.max(dice); // 6
+ * ```
+ */
 export const integers: Draw<{ readonly min?: number; readonly max: number }, "int32", "uint8" | "uint32" | "int64"> =
   /* @__PURE__ */ define(
     "integers",
@@ -182,7 +215,13 @@ export const integers: Draw<{ readonly min?: number; readonly max: number }, "in
     },
   );
 
-/** Booleans that are true with probability `p`, by default 0.5. */
+/**
+ * Booleans that are true with probability `p`, by default 0.5.
+ *
+ * ```ts
+ * lz.random.bernoulli(lz.random.key(1), [100], { p: 0.9 }).dtype; // "bool"
+ * ```
+ */
 export const bernoulli: Draw<{ readonly p?: Operand }, "bool", never> = /* @__PURE__ */ define(
   "bernoulli",
   2,
@@ -194,7 +233,13 @@ export const bernoulli: Draw<{ readonly p?: Operand }, "bool", never> = /* @__PU
   },
 );
 
-/** The integers below `n`, shuffled. */
+/**
+ * The integers below `n`, shuffled.
+ *
+ * ```ts
+ * lz.sort(lz.random.permutation(lz.random.key(1), 4)); // [0, 1, 2, 3]
+ * ```
+ */
 export const permutation: FromKey<NDArray<"int32">> = /* @__PURE__ */ define(
   "permutation",
   2,

@@ -48,13 +48,25 @@ function entriesOf(x: NDArray): CooParts<DType> {
   };
 }
 
-/** The same elements as a dense array, which is lazy like any other. */
+/**
+ * The same elements as a dense array, which is lazy like any other.
+ *
+ * ```ts
+ * lz.sparse.toDense(lz.sparse.fromDense(lz.array([[0, 5], [7, 0]]))).format; // "dense"
+ * ```
+ */
 export const toDense: Unary<"same"> = /* @__PURE__ */ define("toDense", 1, [], (x: NDArray) => {
   const node = toNode(x), matrix = matrixOf(node);
   return matrix?.dense(node.size <= 2 ** 26) ?? node;
 });
 
-/** The compressed rows. */
+/**
+ * The compressed rows.
+ *
+ * ```ts
+ * lz.sparse.toCsr(lz.sparse.fromDense(lz.array([[0, 5], [7, 0]]))).indptr; // [0, 1, 2]
+ * ```
+ */
 export const toCsr: <D extends DType>(x: NDArray<D>) => CsrParts<D> = /* @__PURE__ */ define(
   "toCsr",
   1,
@@ -65,10 +77,23 @@ export const toCsr: <D extends DType>(x: NDArray<D>) => CsrParts<D> = /* @__PURE
   },
 );
 
-/** The coordinates and values of the entries. */
+/**
+ * The coordinates and values of the entries.
+ *
+ * ```ts
+ * const { rows, columns, values } = lz.sparse.toCoo(lz.sparse.fromDense(lz.array([[0, 5], [7, 0]])));
+ * [rows, columns, values]; // [[0, 1], [1, 0], [5, 7]]
+ * ```
+ */
 export const toCoo: <D extends DType>(x: NDArray<D>) => CooParts<D> = /* @__PURE__ */ define("toCoo", 1, [], entriesOf);
 
-/** How many entries are stored, zeros among them included. */
+/**
+ * How many entries are stored, zeros among them included.
+ *
+ * ```ts
+ * lz.sparse.nnz(lz.sparse.fromDense(lz.array([[0, 5], [7, 0]]))); // 2
+ * ```
+ */
 export const nnz: (x: NDArray) => number = /* @__PURE__ */ define(
   "nnz",
   1,
@@ -76,7 +101,13 @@ export const nnz: (x: NDArray) => number = /* @__PURE__ */ define(
   (x: NDArray) => sparseOf(toNode(x)).pattern.count,
 );
 
-/** Ones at the stored entries. */
+/**
+ * Ones at the stored entries.
+ *
+ * ```ts
+ * lz.sparse.pattern(lz.sparse.fromDense(lz.array([[0, 5], [7, 0]]))); // [[0, 1], [1, 0]]
+ * ```
+ */
 export const pattern: Unary<"same"> = /* @__PURE__ */ define("pattern", 1, [], (x: NDArray) => {
   const matrix = sparseOf(toNode(x)), { dtype } = matrix.values;
   return matrix.with({ values: constant(1, dtype), fill: scalar(0, dtype) }).node;

@@ -167,10 +167,22 @@ export const fromCoo: FromCoo = ((parts: SparseParts<Data, DType> & { rows?: Ind
   );
 }) as FromCoo;
 
-/** A sparse matrix from compressed rows. A row's columns may be unsorted; duplicates add up. */
+/**
+ * A sparse matrix from compressed rows. A row's columns may be unsorted; duplicates add up.
+ *
+ * ```ts
+ * lz.sparse.fromCsr({ shape: [2, 2], indptr: [0, 1, 2], indices: [1, 0], values: [5, 7] }); // [[0, 5], [7, 0]]
+ * ```
+ */
 export const fromCsr: FromCompressed = /* @__PURE__ */ fromCompressed("fromCsr", [0, 1]);
 
-/** A sparse matrix from compressed columns. A column's rows may be unsorted; duplicates add up. */
+/**
+ * A sparse matrix from compressed columns. A column's rows may be unsorted; duplicates add up.
+ *
+ * ```ts
+ * lz.sparse.fromCsc({ shape: [2, 2], indptr: [0, 1, 2], indices: [1, 0], values: [5, 7] }); // [[0, 7], [5, 0]]
+ * ```
+ */
 export const fromCsc: FromCompressed = /* @__PURE__ */ fromCompressed("fromCsc", [1, 0]);
 
 /** `x` if it is sparse, else its elements that are not 0. */
@@ -187,7 +199,13 @@ export function sparseOf(x: Node, format: SparseFormat = "csr"): Matrix {
   return matrixOf(nodeOf(fromEntries(shape, coordinates.slice(-shape.length), values, format)))!;
 }
 
-/** The elements that are not 0, as a sparse array; or a sparse array in another format. The default is `"csr"`. */
+/**
+ * The elements that are not 0, as a sparse array; or a sparse array in another format. The default is `"csr"`.
+ *
+ * ```ts
+ * lz.sparse.fromDense(lz.array([[0, 5], [7, 0]]), { format: "csc" }).format; // "csc"
+ * ```
+ */
 export const fromDense: WithOptions<"same", { readonly format?: SparseFormat }> = /* @__PURE__ */ define(
   "fromDense",
   1,
