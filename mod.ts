@@ -19,6 +19,7 @@ export type { Shape } from "./fusion/shape.ts";
 export { NDArray, type Scalar } from "./src/core/ndarray.ts";
 export { treeMap } from "./src/core/tree.ts";
 export type { IntegerType, Operand } from "./src/core/types.ts";
+export type * from "./src/types.ts";
 export { configure, dispose, evaluate } from "./src/evaluation.ts";
 export { explain, type Explanation, type KernelProfile, type Profile, profile } from "./src/inspection.ts";
 

@@ -8,12 +8,19 @@ export type FloatType = "float32" | "float64";
 
 /** The typed array that holds each dtype. */
 export interface TypedArrays {
+  /** 0 or 1 in each byte. */
   bool: Uint8Array;
+  /** 0 to 255. */
   uint8: Uint8Array;
+  /** −2³¹ to 2³¹ − 1. */
   int32: Int32Array;
+  /** 0 to 2³² − 1. */
   uint32: Uint32Array;
+  /** −2⁶³ to 2⁶³ − 1, as bigints. */
   int64: BigInt64Array;
+  /** Single precision. */
   float32: Float32Array;
+  /** Double precision, like JS numbers. */
   float64: Float64Array;
 }
 

@@ -12,6 +12,7 @@
  * ```
  */
 export class LazuliError extends Error {
+  /** The name of the class. */
   override name = "LazuliError";
 }
 
@@ -23,6 +24,7 @@ export class LazuliError extends Error {
  * ```
  */
 export class ShapeError extends LazuliError {
+  /** The name of the class. */
   override name = "ShapeError";
 }
 
@@ -34,6 +36,7 @@ export class ShapeError extends LazuliError {
  * ```
  */
 export class DTypeError extends LazuliError {
+  /** The name of the class. */
   override name = "DTypeError";
 }
 
@@ -45,6 +48,7 @@ export class DTypeError extends LazuliError {
  * ```
  */
 export class IndexError extends LazuliError {
+  /** The name of the class. */
   override name = "IndexError";
 }
 
@@ -56,6 +60,7 @@ export class IndexError extends LazuliError {
  * ```
  */
 export class LinAlgError extends LazuliError {
+  /** The name of the class. */
   override name = "LinAlgError";
 }
 
@@ -69,11 +74,13 @@ export class LinAlgError extends LazuliError {
  * ```
  */
 export class DeviceError extends LazuliError {
+  /** The name of the class. */
   override name = "DeviceError";
 }
 
 /** A malformed file. */
 export class FormatError extends LazuliError {
+  /** The name of the class. */
   override name = "FormatError";
 }
 
@@ -85,5 +92,6 @@ export class FormatError extends LazuliError {
  * ```
  */
 export class MemoryError extends LazuliError {
+  /** The name of the class. */
   override name = "MemoryError";
 }

@@ -215,7 +215,7 @@ export const stopGradient: <T>(tree: T) => T = /* @__PURE__ */ define("stopGradi
  *
  * ```ts
  * const cbrt = lz.customVjp(
- *   (x: lz.NDArray) => lz.map(x, Math.cbrt),
+ *   (x: lz.NDArray<"float64">) => lz.map(x, Math.cbrt),
  *   (_, y, dy) => lz.divide(dy, lz.multiply(lz.square(y), 3)),
  * );
  * lz.grad(cbrt)(lz.array(8)); // 1/12

@@ -106,6 +106,7 @@ export type OperandLike = { readonly ndim: number } | number | boolean;
 
 /** Marks an operand that was left out. With `undefined` for it, `flow(square, mean)` would not type. */
 export interface Omitted {
+  /** No array has it. */
   readonly isOmitted: true;
 }
 

@@ -31,7 +31,7 @@ export interface TensordotOptions extends DTypeOption {
   readonly axes?: number | readonly [a: number | readonly number[], b: number | readonly number[]];
 }
 
-/** The dtype in which a list of operands is combined. */
+/** @ignore The dtype in which a list of operands is combined. */
 type CommonOfAll<X extends Operand[]> = X extends [infer A, infer B] ? Common<A, B>
   : X extends [infer A, infer B, ...infer Rest extends Operand[]] ? CommonOfAll<[Combined<A, B>, ...Rest]>
   : Common<X[number], X[number]>;
@@ -75,6 +75,7 @@ function contracted(nodes: readonly Node[], subscripts: Subscripts): Node {
  * ```
  */
 export function einsum<X extends Operand[]>(subscripts: string, ...operands: X): NDArray<CommonOfAll<X>>;
+/** With a last argument `{ dtype }`, it accumulates and returns in that dtype. */
 export function einsum<D extends DType>(
   subscripts: string,
   ...operands: [...Operand[], { readonly dtype: D }]

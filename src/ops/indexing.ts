@@ -53,7 +53,8 @@ export function taken(x: Node, indices: Node, axis: number): Node {
  * The slices at `indices` along an axis, which gives way to the indices' axes.
  *
  * ```ts
- * lz.take(lz.array([[1, 2], [3, 4]]), lz.array([1, 1, 0], { dtype: "int32" }), { axis: 0 }); // [[3, 4], [3, 4], [1, 2]]
+ * const x = lz.array([[1, 2], [3, 4]]);
+ * lz.take(x, lz.array([1, 1, 0], { dtype: "int32" }), { axis: 0 }); // [[3, 4], [3, 4], [1, 2]]
  * ```
  */
 export const take: WithArguments<[indices: Indices, options?: AxisOption]> = /* @__PURE__ */ define(

@@ -76,7 +76,8 @@ export const nonzero: (x: NDArray) => NDArray<"int32">[] = /* @__PURE__ */ defin
 );
 
 /**
- * The slices along an axis at which a `bool` vector holds. With no axis, the elements at which a mask of `x`'s shape does.
+ * The slices along an axis at which a `bool` vector holds. With no axis, the elements at which a mask of `x`'s shape
+ * does.
  *
  * ```ts
  * const x = lz.array([3, -1, 4]);

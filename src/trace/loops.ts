@@ -19,7 +19,7 @@ import { scalarOf } from "./compile.ts";
 import { Leaves, numbersAsArrays, placeholderLike } from "./leaves.ts";
 import { buffersOf, isTracing, numberBuffer, Program, tracing } from "./program.ts";
 
-/** Any tree. Naming `[]` makes a list literal a tuple, whose items keep their own types. */
+/** @ignore Any tree. Naming `[]` makes a list literal a tuple, whose items keep their own types. */
 type Tree = object | [];
 
 /** The next state, and whatever else a step gives. */
