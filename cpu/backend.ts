@@ -5,6 +5,7 @@ import { type DType, DTYPES, type TypedArray } from "../fusion/dtype.ts";
 import { DeviceError } from "../fusion/errors.ts";
 import type { Plan } from "../fusion/plan/plan.ts";
 import { canCompileJs } from "./js/render.ts";
+import type { NativeProducts } from "./loops/target.ts";
 import { CpuBuffer } from "./memory/buffer.ts";
 import { SMALL_BYTES } from "./memory/heap.ts";
 import { newArray } from "./memory/system.ts";
@@ -29,6 +30,7 @@ export class CpuBackend implements Backend {
   id = 1;
   readonly #engine = new Engine();
   #settings: Settings = {};
+  #libraries = 0;
 
   /** Changes the settings that are named. One that is named as `undefined` goes back to its default. */
   configure(changes: Settings): void {
@@ -40,7 +42,19 @@ export class CpuBackend implements Backend {
     }
     const { backend, threads, heapBytes, tinyInJs } = this.#settings = { ...this.#settings, ...changes };
     this.#engine.configure(threads, heapBytes);
-    this.id = (threads ?? 0) << 3 | (backend === "js" ? 2 : 1) | (tinyInJs === false ? 4 : 0);
+    this.id = this.#libraries << 16 | (threads ?? 0) << 3 | (backend === "js" ? 2 : 1) | (tinyInJs === false ? 4 : 0);
+  }
+
+  /** How many threads compute. */
+  get threads(): number {
+    return this.#engine.threads;
+  }
+
+  /** Plans from now on offer their products to `native`. */
+  useNative(native: NativeProducts | undefined): void {
+    this.#engine.native = native;
+    this.#libraries++;
+    this.configure({});
   }
 
   get #usesHeap(): boolean {

@@ -15,21 +15,30 @@ import { type Phase, rewriteBody } from "../../fusion/loops/program.ts";
 import { scatterPhases } from "./scatter.ts";
 import { staging } from "./stage.ts";
 import { blockedSums } from "./sums.ts";
-import type { Target } from "./target.ts";
+import type { NativeCall, Target } from "./target.ts";
+
+/** A phase of the code, by its number there. */
+export interface Launch {
+  readonly phase: number;
+  readonly units: number;
+  readonly work: number;
+}
 
 export interface Lowered {
   readonly code: Code;
   readonly params: readonly Param[];
-  readonly phases: readonly { readonly units: number; readonly work: number }[];
+  /** What runs, in order. */
+  readonly phases: readonly (Launch | NativeCall)[];
 }
 
-function phasesOf(kernel: Kernel, target: Target): Phase[] {
+function phasesOf(kernel: Kernel, target: Target): (Phase | NativeCall)[] {
   const phases: Phase[] = [], stager = staging(phases);
   const staged = ({ loops, sinks }: Nest) => ({ loops, sinks: rewriteSinks(sinks, stager) });
   const nest = staged(kernel), updates = kernel.updates && staged(kernel.updates);
   if (updates) return [...phases, ...scatterPhases(nest, updates)];
   const product = expressionsIn(partsOf(nest.sinks)).find((part) => part.strategy === "tiles");
-  return [...phases, ...product ? productPhases(nest, product, target) : [plainPhase(nest)]];
+  if (!product) return [...phases, plainPhase(nest)];
+  return [...phases, ...target.native?.(nest, product, target.threads) ?? productPhases(nest, product, target)];
 }
 
 /** The phases that copy each load into the order of its lanes, and `phase` reading from the copies. */
@@ -46,18 +55,19 @@ function withRepacking(phase: Phase, repacks: readonly Repack[]): Phase[] {
 }
 
 export function lower(step: Step, target: Target): Lowered {
-  const encoder = new Encoder(), code: Instruction[][] = [], phases: { units: number; work: number }[] = [];
+  const encoder = new Encoder(), code: Instruction[][] = [], phases: (Launch | NativeCall)[] = [];
   function emit(phase: Phase, mayRepack: boolean): void {
     const items = outline(phase), repacks = chooseLanes(items, target.vectors);
     if (mayRepack && repacks.length > 0) return withRepacking(phase, repacks).forEach((part) => emit(part, false));
+    phases.push({ phase: code.length, units: phase.unit.extent, work: phase.work });
     code.push(encoder.phase(phase, items));
-    phases.push({ units: phase.unit.extent, work: phase.work });
   }
   if ("routine" in step) {
     for (const phase of (step.routine as LoopRoutine).phases(step.slots, step.params)) emit(phase, false);
   } else {
     for (const phase of phasesOf(step, target)) {
-      emit({ ...phase, body: rewriteBody(phase.body, blockedSums(target)) }, true);
+      if ("call" in phase) phases.push(phase);
+      else emit({ ...phase, body: rewriteBody(phase.body, blockedSums(target)) }, true);
     }
   }
   return { code, params: encoder.params, phases };

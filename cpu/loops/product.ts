@@ -26,11 +26,11 @@ import {
   reduction,
   workOf,
 } from "../../fusion/ir/expr.ts";
-import { Rewriter, substitute } from "../../fusion/ir/rewrite.ts";
+import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
 import { partsOf } from "../../fusion/plan/steps.ts";
-import { range, sameShape } from "../../fusion/shape.ts";
-import { liesAlong, replacing, type Side, sidesOf } from "../../fusion/loops/sides.ts";
+import { range } from "../../fusion/shape.ts";
+import { isSymmetric, liesAlong, replacing, type Side, sidesOf } from "../../fusion/loops/sides.ts";
 import { type Blocking, blockingOf, DEPTH } from "./blocking.ts";
 import { bindingsOf, type Block, inOrderOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
 import { plainPhase } from "./plain.ts";
@@ -60,11 +60,6 @@ export function productPhases(nest: Nest, product: Expr, target: Target): Phase[
     multiply({ loops: nest.loops, sinks }, product, target, split, perSplit),
     plainPhase({ loops: nest.loops, sinks: replacing(nest, product, total) }),
   ];
-}
-
-function isSymmetric([left, right]: readonly Side[]): boolean {
-  if (!sameShape(extentsOf(left.loops), extentsOf(right.loops))) return false;
-  return substitute(left.operand, left.loops.map((loop, i) => [loop, indexOf(right.loops[i])])) === right.operand;
 }
 
 /** One phase that adds all the terms, or `perSplit` blocks of them for each step of `split`. */

@@ -4,6 +4,7 @@ import { Lru } from "../../fusion/lru.ts";
 import { observers } from "../../fusion/observer.ts";
 import { compileJs, type JsPhase } from "../js/render.ts";
 import type { Lowered } from "../loops/lower.ts";
+import type { NativeProducts } from "../loops/target.ts";
 import { Heap } from "../memory/heap.ts";
 import { defaultThreads, Pool } from "../threads/pool.ts";
 import { compileWasm, type WasmKernel } from "../wasm/kernel.ts";
@@ -13,6 +14,8 @@ import { detectFeatures, type Features } from "../wasm/render.ts";
 const CACHE_SIZE = 2 ** 23;
 
 export class Engine {
+  /** Set while large products go to a native library. */
+  native: NativeProducts | undefined;
   readonly #kernels = new Lru<string, JsPhase[] | WasmKernel>(CACHE_SIZE);
   #features: Features | undefined | null = null;
   #heap: Heap | undefined;

@@ -2,16 +2,16 @@
 
 import { aligned } from "../../fusion/allocator.ts";
 import type { Argument, Callback, KernelReport } from "../../fusion/backend.ts";
-import { type Element, type TypedArray, viewOf } from "../../fusion/dtype.ts";
+import { DTYPES, type Element, type TypedArray, viewOf } from "../../fusion/dtype.ts";
 import type { Routine } from "../../fusion/graph/node.ts";
 import type { Slot } from "../../fusion/ir/expr.ts";
 import { bytesOf } from "../../fusion/plan/arena.ts";
 import type { RoutineCall, Step } from "../../fusion/plan/plan.ts";
 import { type JsPhase, printJs } from "../js/render.ts";
-import { lower, type Lowered } from "../loops/lower.ts";
+import { type Launch, lower, type Lowered } from "../loops/lower.ts";
 import type { Heap } from "../memory/heap.ts";
 import { newArray } from "../memory/system.ts";
-import type { Pool } from "../threads/pool.ts";
+import type { Addresses, Pool } from "../threads/pool.ts";
 import { PARAM_BYTES } from "../wasm/indices.ts";
 import type { WasmKernel } from "../wasm/kernel.ts";
 import type { Engine } from "./engine.ts";
@@ -91,7 +91,8 @@ export class JsStep implements ArrayStep {
   run(arrays: TypedArray[], args: readonly Argument[]): void {
     const phases = this.#phases ??= this.engine.js(this.#lowered), scratch = this.#scratch;
     for (let i = 0; i < scratch.length; i++) arrays[this.slotCount + i] = newArray(scratch[i].dtype, scratch[i].length);
-    for (let i = 0; i < phases.length; i++) phases[i](0, this.#lowered.phases[i].units, this.#params, arrays, args);
+    const launches = this.#lowered.phases as Launch[];
+    for (let i = 0; i < phases.length; i++) phases[i](0, launches[i].units, this.#params, arrays, args);
   }
 
   describe(): KernelReport {
@@ -115,17 +116,19 @@ export class WasmStep {
   /** Pairs of a parameter's word and a slot's number; or, for shared scratch, its offset in the workspace. */
   readonly #slots: number[] = [];
   readonly #shared: number[] = [];
+  readonly #scratch = new Map<Slot, number>();
   readonly #arguments: { param: number; index: number; dtype: Slot["dtype"] | undefined }[] = [];
   readonly #localStart: number;
   readonly #localBytes: number;
   #kernel: WasmKernel | undefined;
 
-  constructor(readonly step: Step, readonly engine: Engine, numberOf: Numbering) {
+  constructor(readonly step: Step, readonly engine: Engine, readonly numberOf: Numbering) {
     // Bun accepts fused multiply-add, but is no quicker with it.
     const target = {
       vectors: true,
       fusedMultiplyAdd: engine.features!.relaxed && !("Bun" in globalThis),
       threads: engine.threads,
+      native: engine.native,
     };
     const { params } = this.#lowered = lower(step, target), stride = PARAM_BYTES / 4;
     this.work = workOf(this.#lowered);
@@ -139,6 +142,7 @@ export class WasmStep {
         const { role } = param.slot;
         if (role === "shared") this.#shared.push(i * stride, ends.shared);
         else this.#template[i * stride] = ends.local;
+        this.#scratch.set(param.slot, ends[role]);
         ends[role] += aligned(bytesOf(param.slot));
       } else this.#slots.push(i * stride, numberOf(param.slot));
     });
@@ -171,13 +175,32 @@ export class WasmStep {
     }
     const at = { params: workspace, scratch: workspace + this.#localStart, scratchStride: this.#localBytes };
     try {
-      pool.launch(kernel, this.#lowered.phases, at, outer !== undefined);
+      // Running it all again on this thread raises the error that a worker met.
+      if (!this.#launch(pool, at, addresses, args, outer !== undefined)) this.#launch(pool, at, addresses, args, true);
     } finally {
       if (outer) kernel.callbacks.splice(0, Infinity, ...outer);
     }
   }
 
+  #launch(pool: Pool, at: Addresses, addresses: readonly number[], args: readonly Argument[], alone: boolean): boolean {
+    const { phases } = this.#lowered;
+    for (let i = 0; i < phases.length; i++) {
+      const phase = phases[i];
+      if ("call" in phase) phase.call((slot, start) => this.#elementsOf(slot, start, addresses, at.params), args);
+      else if (!pool.launch(this.#kernel!, phase, at, alone)) return false;
+    }
+    return true;
+  }
+
+  #elementsOf(slot: Slot, start: number, addresses: readonly number[], workspace: number): TypedArray {
+    const address = slot.role === "shared" ? workspace + this.#scratch.get(slot)! : addresses[this.numberOf(slot)];
+    return this.engine.heap.view(slot.dtype, address + start * DTYPES[slot.dtype].bytes, slot.length - start);
+  }
+
   describe(): KernelReport {
-    return { kind: this.step.kind, name: this.step.name, backend: "wasm", source: printJs(this.#lowered.code) };
+    const { kind, name } = this.step, { code, phases } = this.#lowered;
+    if (phases.length === code.length) return { kind, name, backend: "wasm", source: printJs(code) };
+    const source = phases.map((phase) => "call" in phase ? phase.text : printJs([code[phase.phase]])).join("\n");
+    return { kind, name, backend: code.length > 0 ? "blas+wasm" : "blas", source };
   }
 }

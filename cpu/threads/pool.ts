@@ -1,5 +1,6 @@
 // Worker threads that help synchronous code. The main thread works too and never waits for a worker to start.
 
+import type { Launch } from "../loops/lower.ts";
 import type { WasmKernel } from "../wasm/kernel.ts";
 import { CONTROL_BYTES, MAX_CHUNKS, MAX_CODE_BYTES, SPIN_MS, WORD, workerSource } from "./protocol.ts";
 
@@ -91,18 +92,15 @@ export class Pool {
     Atomics.notify(this.#control, WORD.queue);
   }
 
-  /** Runs every phase of a kernel. Workers cannot pass on an error, so the kernel is then run again without them. */
-  launch(kernel: WasmKernel, phases: readonly { units: number; work: number }[], at: Addresses, alone: boolean): void {
-    for (let phase = 0; phase < phases.length; phase++) {
-      const { units, work } = phases[phase], run = kernel.phases[phase];
-      if (units === 1 || work < PARALLEL_WORK) run(0, units, at.params, at.scratch);
-      else if (alone || !this.#isReady(kernel, work)) {
-        const chunks = chunksFor(units, work, 1);
-        for (let chunk = 0; chunk < chunks; chunk++) runChunk(run, chunk, chunks, units, at);
-      } else if (!this.#share(kernel, phase, units, chunksFor(units, work, this.threads), at)) {
-        return this.launch(kernel, phases, at, true);
-      }
-    }
+  /** Runs one phase of a kernel. Workers cannot pass on an error, so it says whether they met none. */
+  launch(kernel: WasmKernel, { phase, units, work }: Launch, at: Addresses, alone: boolean): boolean {
+    const run = kernel.phases[phase];
+    if (units === 1 || work < PARALLEL_WORK) run(0, units, at.params, at.scratch);
+    else if (alone || !this.#isReady(kernel, work)) {
+      const chunks = chunksFor(units, work, 1);
+      for (let chunk = 0; chunk < chunks; chunk++) runChunk(run, chunk, chunks, units, at);
+    } else return this.#share(kernel, phase, units, chunksFor(units, work, this.threads), at);
+    return true;
   }
 
   #isReady(kernel: WasmKernel, work: number): boolean {

@@ -1,10 +1,11 @@
 // A product in a kernel, seen as a batch of matrix products.
 
-import type { Loop } from "../ir/affine.ts";
+import { extentsOf, indexOf, type Loop } from "../ir/affine.ts";
 import { contiguousLoads, type Expr } from "../ir/expr.ts";
-import { Rewriter } from "../ir/rewrite.ts";
+import { Rewriter, substitute } from "../ir/rewrite.ts";
 import type { Nest } from "../plan/plan.ts";
 import { rewriteSinks } from "../plan/steps.ts";
+import { sameShape } from "../shape.ts";
 
 /** An operand, and the kernel's loops that only it varies with. */
 export interface Side {
@@ -20,6 +21,12 @@ export function sidesOf(loops: readonly Loop[], { args: [a, b], over }: Expr): {
   const left = { operand: a, loops: loops.filter((loop) => !inB.includes(loop)) };
   const right = { operand: b, loops: inB.filter((loop) => !batch.includes(loop)) };
   return { batch, sides: left.loops.includes(loops[loops.length - 1]) ? [right, left] : [left, right] };
+}
+
+/** Whether the product is of an operand and its own transpose. */
+export function isSymmetric([left, right]: readonly Side[]): boolean {
+  if (!sameShape(extentsOf(left.loops), extentsOf(right.loops))) return false;
+  return substitute(left.operand, left.loops.map((loop, i) => [loop, indexOf(right.loops[i])])) === right.operand;
 }
 
 export function liesAlong({ operand, loops }: Side): boolean {
