@@ -135,6 +135,7 @@ export { concat, pad, repeat, roll, stack, tile, tril, triu, unstack } from "./s
 export { accumarray, scatterAdd, take, takeAlongAxis } from "./src/ops/indexing.ts";
 export { matmul, outer, vecdot } from "./src/ops/contract.ts";
 export { einsum, tensordot } from "./src/einsum/einsum.ts";
+export { expr } from "./src/expr/expr.ts";
 export { compress, nonzero, unique } from "./src/order/filter.ts";
 export { median, quantile } from "./src/order/quantile.ts";
 export { cumulativeProd, cumulativeSum, diff } from "./src/order/scan.ts";

@@ -1,0 +1,80 @@
+// Plain numbers in a formula. As in Python they stay plain, so that `2 * ${rate} * ${x}` keeps the dtype of `x`.
+
+import { isFloat } from "../../fusion/dtype.ts";
+import { DTypeError } from "../../fusion/errors.ts";
+import { scalar } from "../../fusion/graph/build.ts";
+import { describe } from "../core/check.ts";
+import { wrap } from "../core/define.ts";
+import { NDArray, nodeOf, Scalar } from "../core/ndarray.ts";
+import { toNode } from "../core/operand.ts";
+import { add, divide, multiply, pow, subtract } from "../ops/binary.ts";
+import { negative, square } from "../ops/unary.ts";
+
+export type Callable = (...args: never[]) => unknown;
+
+/** A float with a whole value, such as `2.0`. As a JS number it would pass for an integer, and `uint8` would wrap. */
+export class Real {
+  constructor(readonly value: number) {}
+}
+
+export function plain(value: unknown): unknown {
+  return value instanceof Real ? value.value : value;
+}
+
+/** An operator's function would take an object for its options. */
+export function checkOperand(x: unknown): unknown {
+  if (x instanceof NDArray || x instanceof Real || typeof x === "number" || typeof x === "boolean") return x;
+  throw new DTypeError(`needs an NDArray, a number or a boolean, but got ${describe(x)}. Use array() to make one.`);
+}
+
+function call(f: Callable, args: unknown[]): unknown {
+  return f(...args as never[]);
+}
+
+export function callPlain(f: Callable, args: unknown[]): unknown {
+  return call(f, args.map(plain));
+}
+
+/** The quick way for common arithmetic, which also cannot wrap. */
+function inJs(f: Callable, a: number, b: number): number | undefined {
+  if (b === undefined) return f === negative ? -a : f === square ? a * a : undefined;
+  if (f === multiply) return a * b;
+  if (f === divide) return a / b;
+  if (f === add) return a + b;
+  if (f === subtract) return a - b;
+  // JS alone makes 1 ** Infinity NaN.
+  if (f === pow) return a === 1 || (a === -1 && Math.abs(b) === Infinity) ? 1 : a ** b;
+}
+
+function asNumber(value: number, isWhole: boolean): number | Real {
+  return !Number.isInteger(value) || (isWhole && Number.isSafeInteger(value)) ? value : new Real(value);
+}
+
+function folded(f: Callable, operands: unknown[]): unknown {
+  const values = operands.map(plain) as number[], areWhole = operands.every(Number.isSafeInteger);
+  const quick = values.length <= 2 && values.every((value) => typeof value === "number")
+    ? inJs(f, values[0], values[1])
+    : undefined;
+  if (quick !== undefined) return asNumber(quick, areWhole && f !== divide);
+  const result = call(f, areWhole ? values.map((value) => wrap(scalar(value, "int64"))) : values);
+  if (!(result instanceof NDArray)) return result;
+  const value = result.item();
+  return typeof value === "boolean" ? value : asNumber(value, !isFloat(result.dtype));
+}
+
+function isStrong(value: unknown): value is NDArray {
+  return value instanceof NDArray && !(value instanceof Scalar);
+}
+
+/** `f` of operands that it promotes together, element by element. */
+export function elementwise(f: Callable, operands: unknown[]): unknown {
+  if (operands.some(isStrong)) {
+    if (!operands.some((x) => x instanceof Real)) return call(f, operands);
+    const hasFloat = operands.some((x) => isStrong(x) && isFloat(x.dtype));
+    return call(f, operands.map((x) => x instanceof Real && !hasFloat ? wrap(toNode(x.value)) : plain(x)));
+  }
+  if (!operands.some((x) => x instanceof Scalar)) return folded(f, operands);
+  // What comes of traced numbers is one too. Its range is unknown, so it never counts as an integer.
+  const result = callPlain(f, operands);
+  return result instanceof NDArray && result.dtype === "float64" ? new Scalar(nodeOf(result), false, () => {}) : result;
+}
