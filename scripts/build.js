@@ -1,4 +1,4 @@
-// Builds dist/ for Node: a bundle for each entry point of deno.json, and declarations.
+// Builds dist/ for Node: a bundle for each entry point of package.json, and declarations.
 
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -6,9 +6,9 @@ import { dirname, join } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { build, transformSync } from "esbuild";
+import { entryPoints, root } from "./lib/project.js";
 
-const root = fileURLToPath(new URL("..", import.meta.url)), dist = join(root, "dist");
-const entryPoints = Object.values(JSON.parse(readFileSync(join(root, "deno.json"), "utf8")).exports);
+const dist = join(root, "dist");
 
 /** Globals that a user's `lib` may lack. Only the declarations that name them ask for them. */
 const REFERENCES = [[/Symbol\.dispose/, 'lib="esnext.disposable"'], [/\bGPU[A-Z]/, 'types="@webgpu/types"']];
@@ -37,10 +37,30 @@ function shortened(text) {
   return code.replace(/^ *(?:\/\/ .*|\/\*\*.*\*\/)\n|^ +/gm, "");
 }
 
+/**
+ * esbuild makes a chunk for each set of entry points that share code, and each file adds to the time to a first result.
+ * If every entry point imports all of ".", that is one chunk.
+ */
+const oneCore = {
+  name: "one core",
+  setup(build) {
+    const sources = entryPoints.map(({ source }) => join(root, source));
+    build.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir }) => ({
+      path: join(resolveDir, path),
+      sideEffects: true,
+    }));
+    build.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      if (sources.includes(path)) {
+        return { contents: `import "./mod.ts";\n${readFileSync(path, "utf8")}`, loader: "ts" };
+      }
+    });
+  },
+};
+
 async function writeBundles() {
   const { outputFiles } = await build({
     absWorkingDir: root,
-    entryPoints,
+    entryPoints: entryPoints.map(({ source }) => source),
     outbase: ".",
     outdir: dist,
     bundle: true,
@@ -51,6 +71,7 @@ async function writeBundles() {
     platform: "neutral",
     target: "es2022",
     packages: "external",
+    plugins: [oneCore],
     write: false,
   });
   for (const { path, text } of outputFiles) {

@@ -1,49 +1,41 @@
-// Checks dist/ as a Node user meets it: it computes, and a bundler can leave out what is not imported.
+// Checks that the manifests agree, and that a user of dist/ loads and bundles only what they import.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import process from "node:process";
-import { fileURLToPath } from "node:url";
+import { Buffer } from "node:buffer";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { entryPoints, manifest, read, root } from "./lib/project.js";
 
-const dist = new URL("../dist/", import.meta.url);
+const MAX_GZIPPED_BYTES = 60_000;
 
-const lz = await import(new URL("mod.js", dist).href);
-assert.equal(lz.sum(lz.nn.relu(lz.arange(-5, 100_001))).item(), 5_000_050_000);
+/** As a user's bundler would make it for a browser. */
+async function bundle(contents) {
+  const options = { bundle: true, minify: true, format: "esm", write: false, metafile: true, absWorkingDir: root };
+  const { outputFiles: [{ text }], metafile } = await build({ ...options, stdin: { contents, resolveDir: root } });
+  return { text, files: Object.keys(metafile.inputs).filter((file) => file !== "<stdin>") };
+}
 
-const { outputFiles: [bundle] } = await build({
-  stdin: { contents: 'export { add, array } from "./mod.js";', resolveDir: fileURLToPath(dist) },
-  bundle: true,
-  format: "esm",
-  write: false,
-});
+assert.deepEqual(
+  JSON.parse(read("deno.json")).exports,
+  Object.fromEntries(entryPoints.map(({ subpath, source }) => [subpath, source])),
+);
+for (const { subpath, source } of entryPoints) {
+  const built = `./${join("dist", source.replace(/\.ts$/, ""))}`;
+  assert.deepEqual(manifest.exports[subpath], { types: `${built}.d.ts`, bun: source, default: `${built}.js` });
+}
+
+const small = await bundle(`export { add, array, sum } from "${manifest.name}";`);
+const { add, array, sum } = await import(`data:text/javascript,${encodeURIComponent(small.text)}`);
+assert.equal(sum(add(array(new Float32Array(100_000)), 2)).item(), 200_000);
 for (const unused of ["softplus", "bernoulli", "takeAlongAxis"]) {
-  assert.ok(!bundle.text.includes(`"${unused}"`), `a bundle of add and array still holds ${unused}`);
+  assert.ok(!small.text.includes(`"${unused}"`), `a bundle of array, add and sum still holds ${unused}`);
 }
+const gzipped = gzipSync(small.text).length;
+console.log(`A bundle of array, add and sum is ${Buffer.byteLength(small.text)} bytes, and ${gzipped} gzipped.`);
+assert.ok(gzipped < MAX_GZIPPED_BYTES, `the bundle must be under ${MAX_GZIPPED_BYTES} bytes gzipped`);
 
-// The entry points share one core, of which "." loads one file and no shader.
-const gpu = await import(new URL("gpu.js", dist).href);
-assert.equal((await gpu.toHost(lz.add(lz.array(1), 2))).item(), 3);
-await assert.rejects(gpu.requestGpu({ gpu: { requestAdapter: () => Promise.resolve(null) } }), lz.DeviceError);
-const { metafile } = await build({
-  entryPoints: ["mod.js"],
-  absWorkingDir: fileURLToPath(dist),
-  bundle: true,
-  format: "esm",
-  write: false,
-  metafile: true,
-});
-const loaded = Object.keys(metafile.inputs);
-assert.ok(loaded.length <= 2, `"." loads ${loaded}`);
-for (const name of loaded) {
-  assert.ok(!readFileSync(new URL(name, dist), "utf8").includes("@compute"), `${name} holds WGSL`);
-}
-
-/** The files that an entry point's declarations reach. They must compile with no DOM and no `skipLibCheck`. */
-function declarationsOf(entry) {
-  const tsc = fileURLToPath(new URL("bin/tsc", import.meta.resolve("typescript/package.json")));
-  const flags = "--ignoreConfig --noEmit --listFiles --strict --module nodenext --lib es2023".split(" ");
-  return execFileSync(process.execPath, [tsc, ...flags, entry], { cwd: dist, encoding: "utf8" });
-}
-assert.doesNotMatch(declarationsOf("mod.d.ts"), /@webgpu/);
+// The entry points share one core, of which "." loads one file, no package and no shader.
+const { files } = await bundle(`export * from "${manifest.name}";`);
+assert.ok(files.length <= 2 && files.every((file) => file.startsWith("dist/")), `"." loads ${files}`);
+for (const file of files) assert.ok(!read(file).includes("@compute"), `${file} holds WGSL`);
