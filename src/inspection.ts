@@ -6,8 +6,10 @@ import { type Observer, observers } from "../fusion/observer.ts";
 import { begin, checkFunction } from "./core/check.ts";
 import { nodeOf } from "./core/ndarray.ts";
 import { byBackend, uncomputed } from "./core/runtime.ts";
-import { formatBytes, formatTable, printable } from "./core/table.ts";
+import { counted, formatBytes, printable, type Table } from "./core/table.ts";
 import { arraysGivenTo } from "./core/tree.ts";
+import { drawMermaid } from "./picture/mermaid.ts";
+import { type Picture, pictureOf } from "./picture/placement.ts";
 
 /** A plan. It prints as a table. */
 export interface Explanation {
@@ -15,6 +17,16 @@ export interface Explanation {
   readonly kernels: readonly KernelReport[];
   /** The memory for stored intermediate arrays. A kernel's own scratch is not counted. */
   readonly temporaryBytes: number;
+  /**
+   * The graph as a Mermaid flowchart, with a frame around each kernel and a cylinder for each stored array. A graph that
+   * is too large for that has one box for each kernel.
+   *
+   * ```ts
+   * const x = lz.array([[1, 2], [3, 4]]);
+   * lz.explain(lz.exp(lz.matmul(x, x))).toMermaid(); // "flowchart TD …"
+   * ```
+   */
+  toMermaid(): string;
 }
 
 /** The launches of the kernels of one name. */
@@ -53,26 +65,30 @@ export interface Profile<T> {
  */
 export function explain(tree: unknown): Explanation {
   const nodes = arraysGivenTo("explain", tree, arguments[1]).map(nodeOf);
-  const plans = byBackend(uncomputed(nodes)).map(([backend, own]) => preview(backend, uncomputed(own)));
+  const pictures: Picture[] = [];
+  const plans = byBackend(uncomputed(nodes)).map(([backend, own]) => {
+    // The graph may be computed, and gone, by the time it is drawn.
+    pictures.push(pictureOf(backend, uncomputed(own)));
+    return preview(backend, uncomputed(own));
+  });
   const kernels = plans.flatMap(({ executable }) => executable.describe());
   const temporaryBytes = plans.reduce((sum, plan) => sum + plan.temporaryBytes, 0);
-  return printable({ kernels, temporaryBytes }, () => {
-    const rows = kernels.map(({ name, backend }, i) => [`${i + 1}`, name, backend]);
-    const summary = `${kernels.length} ${kernels.length === 1 ? "kernel" : "kernels"}, ${
-      formatBytes(temporaryBytes)
-    } of temporaries`;
-    return `${formatTable([["#", "kernel", "backend"], ...rows], 3)}\n${summary}`;
-  });
+  const report = { kernels, temporaryBytes, toMermaid: () => drawMermaid(pictures, kernels) };
+  return printable(Object.defineProperty(report, "toMermaid", { enumerable: false }), () => ({
+    rows: [["#", "kernel", "backend"], ...kernels.map(({ name, backend }, i) => [`${i + 1}`, name, backend])],
+    textColumns: 3,
+    summary: `${counted(kernels.length, "kernel")}, ${formatBytes(temporaryBytes)} of temporaries`,
+  }));
 }
 
-function formatProfile({ kernels, compilations, peakBytes }: Profile<unknown>): string {
+function profileTable({ kernels, compilations, peakBytes }: Profile<unknown>): Table {
   const rate = (amount: number, ms: number) => (ms > 0 ? amount / ms / 1e6 : 0).toFixed(1);
   const rows = kernels.map((
     { name, calls, ms, bytes, flops },
   ) => [name, `${calls}`, ms.toFixed(2), rate(bytes, ms), rate(flops, ms)]);
   const total = kernels.reduce((sum, kernel) => sum + kernel.ms, 0);
   const summary = `${total.toFixed(2)} ms in kernels, ${compilations} compiled, ${formatBytes(peakBytes)} at the peak`;
-  return `${formatTable([["kernel", "calls", "ms", "GB/s", "GFLOP/s"], ...rows], 1)}\n${summary}`;
+  return { rows: [["kernel", "calls", "ms", "GB/s", "GFLOP/s"], ...rows], textColumns: 1, summary };
 }
 
 /**
@@ -111,7 +127,7 @@ export function profile(fn: () => unknown): Profile<unknown> | Promise<Profile<u
   const stop = () => observers.splice(observers.indexOf(observer), 1);
   function reportOn(result: unknown): Profile<unknown> {
     const report = { result, kernels: [...totals.values()].sort((a, b) => b.ms - a.ms), compilations, peakBytes };
-    return printable(report, () => formatProfile(report));
+    return printable(report, () => profileTable(report));
   }
 
   observers.push(observer);

@@ -6,8 +6,9 @@ import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { type Node, partsOf, structureOf } from "../../fusion/graph/node.ts";
 import { type Shape, showShape } from "../../fusion/shape.ts";
 import { begin, checkFunction, checkSize, fail } from "./check.ts";
-import { formatArray } from "./print.ts";
+import { arrayAsHtml, formatArray } from "./print.ts";
 import { bounded, bufferOf, deviceOf } from "./runtime.ts";
+import { type Display, displayOf } from "./table.ts";
 
 /** An element as `item` and `toArray` give it. */
 export type Item<D extends DType> = D extends "bool" ? boolean : number;
@@ -153,6 +154,11 @@ export class NDArray<D extends DType = DType> {
   /** @internal */
   [Symbol.for("nodejs.util.inspect.custom")](): string {
     return this.toString();
+  }
+
+  /** @internal */
+  [Symbol.for("Jupyter.display")](): Display {
+    return displayOf(this.toString(), this.#disposed ? undefined : arrayAsHtml(this.#node));
   }
 
   /** Refuses arithmetic such as `1 - x`, which would silently give NaN. */
