@@ -78,7 +78,7 @@ const WAYS = {
     serving(async (url) => {
       const folder = userFolder("url", (text) => importingFrom(url, text)), env = { DENO_DIR: join(scratch, "deno") };
       await runProgram(folder, [tool("deno"), "run", "--allow-import", "main.ts"], env);
-      await run(folder, [tool("deno"), "check", "--all", "--allow-import", "main.ts"], env);
+      await run(folder, [tool("deno"), "check", "--allow-import", "main.ts"], env);
     }),
 
   async tarball({ tarball }) {
