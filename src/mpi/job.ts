@@ -1,0 +1,106 @@
+// This rank's part in a job, from start to end. The launcher ends the whole job when a rank that has started MPI exits
+// without finishing it, so a rank that fails needs only to exit, after its runtime has printed why.
+
+import { DeviceError, LazuliError } from "../../fusion/errors.ts";
+import { begin, fail } from "../core/check.ts";
+import { backend } from "../core/runtime.ts";
+import type { Library } from "../native/ffi.ts";
+import { compare, type Intent } from "./agreement.ts";
+import { atExit, checkLaunch, threadsOfRank } from "./host.ts";
+import { bindMpi, THREAD_FUNNELED } from "./library.ts";
+import { fixedInts, sleep, Transport } from "./transport.ts";
+
+/** The launcher overlooks a rank that dies before it starts MPI, so the others wait for it only this long. */
+const START_SECONDS = 60;
+/** The time that a leaving rank gets to print its own error, before ours ends the job. */
+const GRACE_MS = 1000;
+
+const LEAVING: Intent = { act: "has closed or ended", places: [], isLeaving: true };
+
+function startMpi(library: Library): void {
+  const answer = fixedInts(1), alarm = library.bind("alarm", ["i32"], "i32");
+  bindMpi(library, "MPI_Initialized", ["pointer"])(answer);
+  if (answer[0] !== 0) throw new DeviceError("connect: other code in this process has already started MPI");
+  alarm?.(START_SECONDS);
+  bindMpi(library, "MPI_Init_thread", ["pointer", "pointer", "i32", "pointer"])(null, null, THREAD_FUNNELED, answer);
+  alarm?.(0);
+}
+
+/** A collective that is ready: what the ranks must agree on, and then what moves the data. */
+export interface Prepared<R> extends Intent {
+  run(): R;
+}
+
+export class Job {
+  readonly transport: Transport;
+  readonly #finishMpi: () => void;
+  #isClosed = false;
+  /** Why the ranks can no longer meet. */
+  #breakdown: string | undefined;
+
+  constructor(library: Library) {
+    checkLaunch(library);
+    startMpi(library);
+    this.#finishMpi = bindMpi(library, "MPI_Finalize", []);
+    this.transport = new Transport(library);
+    const threads = threadsOfRank(library);
+    if (this.transport.size > 1) backend.configure({ threads });
+    atExit((code) => this.#end(code));
+  }
+
+  checkOpen(): void {
+    if (this.#breakdown !== undefined) fail(LazuliError, `the job cannot go on: ${this.#breakdown}`);
+    if (this.#isClosed) fail(LazuliError, "the connection is closed, and MPI cannot start twice in a process");
+  }
+
+  /** Either every rank runs the collective or every rank throws, so they stay in step even if they catch the error. */
+  collective<R>(name: string, prepare: () => Prepared<R>): R {
+    begin(name);
+    this.checkOpen();
+    let prepared: Prepared<R>;
+    try {
+      prepared = prepare();
+    } catch (error) {
+      this.#meet({ act: `failed with ${error}`, places: [], hasFailed: true });
+      throw error;
+    }
+    const disagreement = this.#meet(prepared);
+    begin(name);
+    if (disagreement) fail(disagreement.kind, disagreement.message);
+    return prepared.run();
+  }
+
+  /** An error on one rank while data moves leaves the others in the middle of a collective. */
+  moving<R>(move: () => R): R {
+    try {
+      return move();
+    } catch (error) {
+      this.#breakdown = `rank ${this.transport.rank} failed with ${error}`;
+      throw error;
+    }
+  }
+
+  #meet(intent: Intent): ReturnType<typeof compare> {
+    const disagreement = compare(this.transport, intent);
+    if (disagreement?.isFinal) {
+      this.#breakdown = disagreement.message;
+      if (!intent.isLeaving) sleep(GRACE_MS);
+    }
+    return disagreement;
+  }
+
+  /** It does not throw, which in a `finally` block would hide the error that led there. */
+  close(): void {
+    if (this.#isClosed || this.#breakdown !== undefined) return;
+    this.#isClosed = true;
+    if (!this.#meet(LEAVING)) this.#finishMpi();
+  }
+
+  #end(code: number): number {
+    const { rank, size } = this.transport;
+    if (code === 0 || size === 1) this.close();
+    if (this.#isClosed && this.#breakdown === undefined) return code;
+    console.error(`Rank ${rank} of ${size} ends the job: ${this.#breakdown ?? `it exits with code ${code}`}`);
+    return code || 1;
+  }
+}
