@@ -24,6 +24,7 @@ export interface TypedArrays {
   float64: Float64Array;
 }
 
+/** The typed array of any dtype. */
 export type TypedArray = TypedArrays[DType];
 
 /** One element as typed arrays hold it: a bigint for `int64`, else a number. */

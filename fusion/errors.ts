@@ -78,7 +78,15 @@ export class DeviceError extends LazuliError {
   override name = "DeviceError";
 }
 
-/** A malformed file. */
+/**
+ * A malformed file.
+ *
+ * ```ts
+ * import { readNpy } from "lazuli/io";
+ *
+ * readNpy(new Uint8Array([1, 2, 3])); // throws a FormatError
+ * ```
+ */
 export class FormatError extends LazuliError {
   /** The name of the class. */
   override name = "FormatError";

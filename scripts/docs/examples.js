@@ -44,7 +44,7 @@ export function typedModule(blocks) {
 
 /** The module to run. It hands each commented expression to the `stated` of `run.js`. */
 export function runnableModule(blocks) {
-  const checking = (_, printed, value, comment) =>
-    `await stated(${JSON.stringify(comment)}, async () => [${printed ?? value}]);`;
+  const checking = (line, printed, value, comment) =>
+    `await stated(${JSON.stringify(line)}, ${JSON.stringify(comment)}, async () => [${printed ?? value}]);`;
   return moduleOf(blocks.filter(({ runs }) => runs).map(({ code }) => code.replace(COMMENTED, checking)));
 }

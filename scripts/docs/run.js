@@ -40,14 +40,14 @@ function matches(found, wanted) {
 
 let results = 0;
 
-globalThis.stated = async (comment, compute) => {
+globalThis.stated = async (line, comment, compute) => {
   const [, name] = comment.match(/^throws an? (\w+)/) ?? [], wanted = parse(comment);
   if (name || wanted) results++;
-  if (name) return await assert.rejects(compute, { name }, `${compute}: ${comment}`);
+  if (name) return await assert.rejects(compute, { name }, line);
   const found = await compute();
   // Printing computes what is lazy.
   const printed = Deno.inspect(found);
-  assert.ok(!wanted || matches(found, wanted), `${compute} gives ${printed}, not ${comment}`);
+  assert.ok(!wanted || matches(found, wanted), `${line}\n  gives ${printed.slice(2, -2)}`);
 };
 
 const { log } = console, modules = JSON.parse(Deno.readTextFileSync(Deno.args[0]));
