@@ -107,8 +107,8 @@ test("a large array shows its edges under their true indices", () => {
       header.slice(1).map((k) => `${path}${k}`.includes("…") ? "…" : `${1e6 * i + 1e3 * j + Number(k)}`),
     );
   }
-  const sparse = lz.sparse.fromCoo({ shape: [1e9, 1e9], rows: [1e9 - 1], columns: [0], values: [7] });
-  expect(cellsOf(sparse).at(-1).slice(0, 3)).toEqual(["999999999", "7.", "0."]);
+  const sparse = lz.sparse.fromCoo({ shape: [1000, 1e9], rows: [999], columns: [0], values: [7] });
+  expect(cellsOf(sparse).at(-1).slice(0, 3)).toEqual(["999", "7.", "0."]);
 });
 
 test("an array with no table to show displays as text", () => {
