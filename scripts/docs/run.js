@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 import { NDArray } from "../../mod.ts";
 
-/** The first digits of a number, which an example writes as `0.739…`. */
-class Digits {
+/** The start of a number or a string, which an example writes as `0.739…` or `"flowchart …"`. */
+class Start {
   constructor(text) {
     this.text = text;
   }
@@ -15,9 +15,9 @@ class Digits {
 function parse(comment) {
   for (const text of [comment, comment.split(": ")[0]]) {
     try {
-      const literal = text.replace(/(-?\d+\.\d+)…/g, 'new Digits("$1")');
+      const literal = text.replace(/(-?\d+\.\d+)…|"([^"]*?) ?…"/g, 'new Start("$1$2")');
       if (/^([-\d"[{]|true|false|NaN|Infinity)/.test(text)) {
-        return new Function("Digits", `return [${literal}]`)(Digits);
+        return new Function("Start", `return [${literal}]`)(Start);
       }
     } catch {
       // It is prose.
@@ -27,7 +27,7 @@ function parse(comment) {
 
 function matches(found, wanted) {
   if (found instanceof NDArray) return matches(found.toArray(), wanted);
-  if (wanted instanceof Digits) return String(found).startsWith(wanted.text);
+  if (wanted instanceof Start) return String(found).startsWith(wanted.text);
   if (typeof wanted === "number" && Number.isFinite(wanted)) {
     return ["number", "bigint"].includes(typeof found) &&
       Math.abs(Number(found) - wanted) <= (1e-6 * Math.abs(wanted) || 1e-12);
