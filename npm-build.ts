@@ -8,7 +8,7 @@ const { dependencies, peerDependencies, peerDependenciesMeta } = manifest;
 
 await emptyDir("npm");
 await build({
-  entryPoints: Object.entries(manifest.exports).map(([name, { bun: path }]) => ({ name, path })),
+  entryPoints: Object.entries(manifest.exports).map(([name, { bun }]) => ({ name, path: bun.replace(/js$/, "ts") })),
   outDir: "npm",
   shims: {},
   test: false,

@@ -1,4 +1,4 @@
-// Builds dist/ for Node: a bundle for each entry point of package.json, and declarations.
+// Builds dist/ for Node and Bun: a bundle for each entry point of package.json, and declarations.
 
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 import { build, transformSync } from "esbuild";
-import { entryPoints, root } from "./lib/project.js";
+import { entryPoints, manifest, root } from "./lib/project.js";
 
 const dist = join(root, "dist");
 
@@ -90,6 +90,18 @@ function writeDeclarations() {
   }
 }
 
+/**
+ * Bun's export is "./mod.js". Bun builds nothing when it installs from git, and takes mod.ts for a missing mod.js.
+ * After a build, that file leads it to the bundle, which loads faster than the sources.
+ */
+function writeShortcutsForBun() {
+  for (const { subpath } of entryPoints) {
+    const { bun, default: bundle } = manifest.exports[subpath];
+    writeFileSync(join(root, bun), `export * from "${bundle}";\n`);
+  }
+}
+
 rmSync(dist, { recursive: true, force: true });
 await writeBundles();
 writeDeclarations();
+writeShortcutsForBun();

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { join } from "node:path";
+import { basename } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { entryPoints, manifest, read, root } from "./lib/project.js";
@@ -21,8 +21,9 @@ assert.deepEqual(
   Object.fromEntries(entryPoints.map(({ subpath, source }) => [subpath, source])),
 );
 for (const { subpath, source } of entryPoints) {
-  const built = `./${join("dist", source.replace(/\.ts$/, ""))}`;
-  assert.deepEqual(manifest.exports[subpath], { types: `${built}.d.ts`, bun: source, default: `${built}.js` });
+  const name = basename(source, ".ts");
+  const targets = { types: `./dist/${name}.d.ts`, bun: `./${name}.js`, default: `./dist/${name}.js` };
+  assert.deepEqual(manifest.exports[subpath], targets);
 }
 
 const small = await bundle(`export { add, array, sum } from "${manifest.name}";`);

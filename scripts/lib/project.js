@@ -12,10 +12,10 @@ export const read = (path) => readFileSync(join(root, path), "utf8");
 export const manifest = JSON.parse(read("package.json"));
 
 /** Each entry point's subpath ("./io"), the specifier that users write ("lazuli/io") and its source ("./io.ts"). */
-export const entryPoints = Object.entries(manifest.exports).map(([subpath, { bun: source }]) => ({
+export const entryPoints = Object.entries(manifest.exports).map(([subpath, { bun }]) => ({
   subpath,
   specifier: manifest.name + subpath.slice(1),
-  source,
+  source: bun.replace(/\.js$/, ".ts"),
 }));
 
 /** The path of a development dependency's command. */
