@@ -29,10 +29,16 @@ function spawn(command, [program, ...flags] = BUN) {
   return spawnSync(program, args, { cwd: folder, encoding: "utf8", timeout: PATIENCE });
 }
 
-/** What an example prints. It must succeed, and draw a curve. */
-function run(command, runtime) {
+/** What an example prints. It must succeed. */
+function outputOf(command, runtime) {
   const { status, stdout, stderr } = spawn(command, runtime);
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  return stdout;
+}
+
+/** The same for one that trains, and must draw a curve. */
+function run(command, runtime) {
+  const stdout = outputOf(command, runtime);
   expect(stdout).toMatch(/┤.*•/);
   return stdout;
 }
@@ -138,6 +144,21 @@ slowTest("regression reads an svmlight file", () => {
   expect(row[1]).toBe(4);
   expect(row[6]).toBeLessThan(1e-9);
   expectRefusal(`sparse_regression --data ${saved("bad", "1 1:2\n1 3=4")}`, "line 2: expected index:value");
+});
+
+slowTest("a plate with one hot edge of four settles at a quarter of its temperature", () => {
+  expect(figure(outputOf("heat --side 20 --steps 2000"), "Mean temperature")).toBe(25);
+});
+
+slowTest("the Greeks of a call at the money are those of the closed forms", () => {
+  const row = outputOf("black_scholes").split("\n")[5].trim().split(/ +/);
+  [100, 10.4506, 0.6368, 0.0188, 37.524, -6.414, 53.2325].forEach((value, i) => expect(+row[i]).toBeCloseTo(value, 3));
+});
+
+slowTest("ranks add up to 1 even with dead ends, and the most linked page is first", () => {
+  const output = outputOf("pagerank --pages 1000 --links 3000");
+  expect(figure(output, "Sum of all ranks")).toBe(1);
+  expect(output).toStartWith("Page 0:");
 });
 
 slowTest("a wrong name, option or path is refused", () => {
