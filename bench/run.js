@@ -13,8 +13,8 @@
 //                  in libraries/. A task is `{ run, read?, free?, note? }`: `run` is timed, and `read` turns its result
 //                  into a list of flat arrays. A list of tasks gives variants, and nothing says that it cannot be done.
 //                  A task's `prepare`, if it has one, runs before each call and is not timed.
-//   scipy          optional: `{ setup, timed }`, Python statements over the list `inputs`, and an expression. It runs
-//                  if $PYTHON, or else python3, has SciPy.
+//   scipy          optional: `{ setup, timed }`, Python statements over the list `inputs`, and an expression for an
+//                  array or a tuple of them. It runs if $PYTHON, or else python3, has SciPy.
 //   modes          optional: further settings for Lazuli alone, each a row
 //   checkedCall    optional: which call's result is compared, if not the first
 //   exact(inputs)  optional: the right result, where the libraries are too far off to judge each other
@@ -25,7 +25,7 @@ import { parseArgs } from "node:util";
 import { timeScipy } from "./libraries/scipy.js";
 import { distance, fingerprint } from "./lib/data.js";
 import { ask, choose, chooseRuntimes } from "./lib/processes.js";
-import { formatTime, printHeader, printRow } from "./lib/report.js";
+import { formatTime, geometricMean, printHeader, printRow } from "./lib/report.js";
 
 const RIVALS = { jax: "jax-js", tfjs: "TensorFlow.js", numpy: "numpy-ts" };
 const TOLERANCE = 1e-3;
@@ -71,7 +71,7 @@ function report(title, own, rivals, exact) {
   return ratio;
 }
 
-printHeader(["Workload", "Lazuli", ...Object.values(RIVALS), "SciPy", "Against the fastest"]);
+printHeader(["Workload", "Lazuli", ...Object.values(RIVALS), "NumPy, SciPy", "Against the fastest"]);
 const ratios = [];
 for (const name of names) {
   const workload = await import(`./workloads/${name}.js`);
@@ -88,6 +88,6 @@ for (const name of names) {
   }
 }
 if (ratios.length > 0) {
-  const mean = Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
+  const mean = geometricMean(ratios);
   console.log(`\nGeometric mean of ${ratios.length} rows: ${mean.toFixed(2)}×, on ${runtimes.join(", ")}.`);
 }

@@ -15,8 +15,22 @@ export const refs = (arrays) => arrays.map((x) => x.ref);
 
 /** `first` is a stage that is compiled apart, so that its results are stored. It is timed too. */
 export function task(inputs, f, first) {
-  const args = inputs.map(load), main = jax.jit(f), prepare = first && jax.jit(first);
-  const call = () => [main(...prepare ? prepare(...refs(args)) : refs(args))].flat();
+  const main = jax.jit(f), prepare = first && jax.jit(first);
+  return variants(inputs, (...args) => main(...prepare ? prepare(...args) : args));
+}
+
+/** Applies `step(state, ...others)` `count` times. The first input is the state. */
+export function loop(inputs, count, step) {
+  const compiled = jax.jit(step);
+  return variants(inputs, (state, ...others) => {
+    for (let i = 0; i < count; i++) state = compiled(state, ...refs(others));
+    jax.tree.dispose(others);
+    return state;
+  });
+}
+
+function variants(inputs, f) {
+  const args = inputs.map(load), call = () => [f(...refs(args))].flat();
   const awaited = {
     run: () => jax.blockUntilReady(call()),
     read: (results) => Promise.all(results.map((x) => x.ref.data())),

@@ -1,6 +1,20 @@
 // Lazuli as a user writes it: the expression is built anew on every call, and nothing is disposed.
 
-export const lz = await import("Deno" in globalThis || "Bun" in globalThis ? "../../mod.ts" : "../../dist/mod.js");
+import { readFileSync } from "node:fs";
+
+const READS_TYPESCRIPT = "Deno" in globalThis || "Bun" in globalThis;
+const ENTRY = new URL(READS_TYPESCRIPT ? "../../mod.ts" : "../../dist/mod.js", import.meta.url).href;
+
+export const lz = await import(ENTRY);
+
+/** A module of examples/lib that imports only Lazuli. Node gets it without types, over the built package. */
+export async function example(name) {
+  const url = new URL(`../../examples/lib/${name}.ts`, import.meta.url);
+  if (READS_TYPESCRIPT) return import(url.href);
+  const { transformSync } = await import("esbuild");
+  const { code } = transformSync(readFileSync(url, "utf8").replace("../../mod.ts", ENTRY), { loader: "ts" });
+  return import(`data:text/javascript,${encodeURIComponent(code)}`);
+}
 
 export const load = ({ data, shape }) => lz.evaluate(lz.array(data, { shape }));
 

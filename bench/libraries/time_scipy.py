@@ -6,7 +6,7 @@ import sys
 import time
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
 
 job = json.loads(sys.argv[1])
 inputs = [np.fromfile(file["path"], file["dtype"]).reshape(file["shape"]) for file in job["files"]]
@@ -16,7 +16,7 @@ def csr(shape, indptr, indices, values):
     return sparse.csr_array((values, indices, indptr), shape=tuple(shape))
 
 
-scope = {"np": np, "sparse": sparse, "csr": csr, "inputs": inputs}
+scope = {"np": np, "sparse": sparse, "special": special, "csr": csr, "inputs": inputs}
 exec(job["setup"], scope)
 run = eval("lambda: " + job["timed"], scope)
 
@@ -33,4 +33,6 @@ def samples(seconds):
 samples(0.3)
 print(1000 * statistics.median(samples(0.7)))
 result = run()
-(result.sorted_indices().data if sparse.issparse(result) else result).astype("float64").tofile(job["result"])
+parts = result if isinstance(result, tuple) else [result]
+flat = [np.ravel(part.sorted_indices().data if sparse.issparse(part) else part) for part in parts]
+np.concatenate(flat).astype("float64").tofile(job["result"])
