@@ -1,7 +1,7 @@
 // Inputs that are the same in every process, as `{ data, shape }`, and a short summary of results to compare them by.
 
 /** Numbers in [-1, 1) that are exact in float32, by Marsaglia's xorshift. */
-function generator(seed) {
+export function generator(seed) {
   let state = Math.imul(seed, 0x9e3779b1);
   return () => {
     state ^= state << 13;

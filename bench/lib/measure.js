@@ -3,23 +3,9 @@
 import { fingerprint } from "./data.js";
 import { answer } from "./processes.js";
 import { median } from "./report.js";
+import { sample } from "./sample.js";
 
 const WARM_UP_MS = 300, MEASURE_MS = 700, SAMPLE_MS = 2, MIN_SAMPLES = 5, BUDGET_MS = 5000;
-
-/** The mean time of a call. Only a promise is awaited, so that synchronous libraries pay for no tick. */
-async function sample({ run, free, prepare }, calls) {
-  let start = performance.now();
-  for (let i = 0; i < calls; i++) {
-    if (prepare) {
-      start -= performance.now();
-      prepare();
-      start += performance.now();
-    }
-    const result = run(), ready = result instanceof Promise ? await result : result;
-    free?.(ready);
-  }
-  return (performance.now() - start) / calls;
-}
 
 async function measure(task, checkedCall) {
   const { run, free, read = (value) => [[value]] } = task;

@@ -1,15 +1,16 @@
 // Runs a script in a fresh process of a runtime. Its last line of output is its answer, in JSON.
 
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import process from "node:process";
+import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
 const FLAGS = { deno: ["run", "--allow-all", "--no-lock"], bun: [], node: [] };
 const LIMIT_MS = 300_000;
 
-function quit(message) {
+export function quit(message) {
   console.error(`error: ${message}`);
   process.exit(1);
 }
@@ -33,10 +34,30 @@ export function chooseRuntimes(list) {
   return runtimes;
 }
 
+const argumentsOf = (runtime, script, question) => [...FLAGS[runtime], fileURLToPath(script), JSON.stringify(question)];
+
 export async function ask(runtime, script, question) {
-  const args = [...FLAGS[runtime], fileURLToPath(script), JSON.stringify(question)];
-  const { stdout } = await promisify(execFile)(runtime, args, { timeout: LIMIT_MS });
+  const { stdout } = await promisify(execFile)(runtime, argumentsOf(runtime, script, question), { timeout: LIMIT_MS });
   return JSON.parse(stdout.trim().split("\n").at(-1));
+}
+
+/** Each line of JSON that a script prints, as it comes. The script is ended once it is silent for `patienceMs`. */
+export async function* follow(runtime, script, question, patienceMs) {
+  const child = spawn(runtime, argumentsOf(runtime, script, question), { stdio: ["ignore", "pipe", "inherit"] });
+  const end = () => child.kill("SIGKILL");
+  let timer = setTimeout(end, LIMIT_MS);
+  process.on("exit", end);
+  try {
+    for await (const line of createInterface({ input: child.stdout })) {
+      clearTimeout(timer);
+      timer = setTimeout(end, patienceMs);
+      if (line.startsWith("{")) yield JSON.parse(line);
+    }
+  } finally {
+    clearTimeout(timer);
+    process.off("exit", end);
+    end();
+  }
 }
 
 /** The other end of `ask`. */
