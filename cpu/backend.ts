@@ -8,6 +8,7 @@ import { canCompileJs } from "./js/render.ts";
 import type { NativeProducts } from "./loops/target.ts";
 import { CpuBuffer } from "./memory/buffer.ts";
 import { SMALL_BYTES } from "./memory/heap.ts";
+import { CpuStreaming } from "./memory/streaming.ts";
 import { newArray } from "./memory/system.ts";
 import { Engine } from "./run/engine.ts";
 import { InsideRun } from "./run/inside.ts";
@@ -28,6 +29,7 @@ export interface Settings {
 
 export class CpuBackend implements Backend {
   id = 1;
+  readonly streaming: CpuStreaming = new CpuStreaming();
   readonly #engine = new Engine();
   #settings: Settings = {};
   #libraries = 0;

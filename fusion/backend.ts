@@ -49,9 +49,27 @@ export interface Executable {
   describe(): KernelReport[];
 }
 
+/** A buffer that is being put together from parts of others, outside a back end's working memory. */
+export interface Assembly {
+  copy(to: number, source: Buffer, from: number, length: number): void;
+  finish(): Buffer;
+}
+
+/** How a back end takes data that does not fit in its working memory. */
+export interface Streaming {
+  /** The bytes that one plan may use. */
+  readonly capacity: number;
+  /** The size of a block that is quick to bring in and to use. */
+  readonly blockBytes: number;
+  /** Some of a buffer's elements, to be loaded without the rest; or nothing, if all are at hand. */
+  window(buffer: Buffer, start: number, length: number): Buffer | undefined;
+  assemble(dtype: DType, length: number): Assembly;
+}
+
 export interface Backend {
   /** Tells apart the plans of different back ends and settings. */
   readonly id: number;
+  readonly streaming?: Streaming;
   prepare(plan: Plan): Executable;
   /** A buffer of `length` elements, which `fill` writes. */
   store(dtype: DType, length: number, fill: (target: TypedArray) => void): Buffer;

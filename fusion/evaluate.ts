@@ -7,6 +7,7 @@ import { Signature } from "./graph/signature.ts";
 import { Lru } from "./lru.ts";
 import type { Plan } from "./plan/plan.ts";
 import { schedule } from "./plan/schedule.ts";
+import { streamOnce } from "./stream/pass.ts";
 
 export interface Prepared {
   readonly words: Int32Array;
@@ -53,17 +54,44 @@ export function preview(backend: Backend, roots: readonly Node[]): Prepared {
   return prepare(backend, order, outputsFor(backend, roots, order));
 }
 
-/** Computes these distinct, uncomputed nodes together. */
-export function compute(backend: Backend, roots: readonly Node[]): void {
+/** The size of the arrays that a graph reads and makes. */
+export function operandBytes(order: readonly Node[], outputs: readonly Node[]): number {
+  let bytes = 0;
+  for (let i = 0; i < order.length; i++) {
+    if (order[i].buffer || order[i].kind === "placeholder") bytes += order[i].bytes;
+  }
+  for (let i = 0; i < outputs.length; i++) bytes += outputs[i].bytes;
+  return bytes;
+}
+
+/** The plan for a sorted graph, unless it needs more memory than the back end works in. */
+export function prepareWithin(
+  backend: Backend,
+  order: readonly Node[],
+  outputs: readonly Node[],
+): Prepared | undefined {
+  const room = (backend.streaming?.capacity ?? Infinity) - operandBytes(order, outputs);
+  const prepared = room < 0 ? undefined : prepare(backend, order, outputs);
+  return prepared && prepared.temporaryBytes <= room ? prepared : undefined;
+}
+
+/** Computes these distinct, uncomputed nodes together. If they are `transient`, the caller will release them soon. */
+export function compute(backend: Backend, roots: readonly Node[], transient = false, mayStream = true): void {
   const order = sortedGraph(roots), outputs = outputsFor(backend, roots, order);
-  const { executable } = prepare(backend, order, outputs);
+  const prepared = mayStream ? prepareWithin(backend, order, outputs) : prepare(backend, order, outputs);
+  if (prepared === undefined) {
+    const hasStreamed = streamOnce(backend, roots, (nodes, mayStream) => compute(backend, nodes, true, mayStream));
+    const rest = roots.filter((node) => node.buffer === undefined);
+    if (rest.length > 0) compute(backend, rest, transient, hasStreamed);
+    return;
+  }
   const inputs: Buffer[] = [], args: Argument[] = [];
   for (let i = 0; i < order.length; i++) {
     const node = order[i];
     if (node.buffer !== undefined) inputs.push(node.buffer);
     else if (takesArgument(node)) args.push(node.payload as Argument);
   }
-  const results = executable.run(inputs, args);
+  const results = prepared.executable.run(inputs, args, transient);
   // A user's function may have computed an output while the plan ran.
   for (let i = 0; i < outputs.length; i++) if (outputs[i].buffer === undefined) outputs[i].settle(results[i]);
   for (let i = 0; i < order.length; i++) order[i].reached = order[i].inputs.length > 0;

@@ -44,6 +44,11 @@ export class CpuBuffer implements Buffer, Evictable<CpuBuffer> {
     return this.array ?? this.heap!.view(this.dtype, this.address, this.length);
   }
 
+  /** Some of the elements, which are valid only until the heap is next used, unless they are outside it. */
+  part(start: number, length: number): TypedArray {
+    return this.#elements().subarray(start, start + length);
+  }
+
   read(): TypedArray {
     const copy = newArray(this.dtype, this.length);
     copyInto(copy, this.#elements());

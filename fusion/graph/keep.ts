@@ -1,7 +1,7 @@
 // Which nodes an evaluation stores besides those it was asked for, and when a graph must be computed unasked.
 
 import { MAX_LENGTH } from "../shape.ts";
-import { isHeavy, isView, type Node, sortedGraph } from "./node.ts";
+import { isHeavy, isView, joinedBuffers, type Node, sortedGraph } from "./node.ts";
 
 export const MAX_DEPTH = 256;
 /** A larger result is not stored on the chance that it will be read. */
@@ -66,6 +66,7 @@ export function isOverdue(node: Node): boolean {
   node.heldBytes = node.heldBuffers = 0;
   for (const behind of sortedGraph([node])) {
     behind.depth = behind.inputs.reduce((depth, input) => Math.max(depth, input.depth + 1), 0);
+    if (behind.kind === "concat") node.heldBuffers -= joinedBuffers(behind.inputs);
     if (behind.buffer === undefined) continue;
     node.heldBytes += behind.bytes;
     node.heldBuffers++;

@@ -1,5 +1,6 @@
 // The parameters of views and pads: how the axes of two arrays relate.
 
+import { range } from "../shape.ts";
 import type { Operation } from "./node.ts";
 
 /** A position on an axis: `offset`, plus a 0-d `int32` input if there is one, so that it may change between runs. */
@@ -46,4 +47,9 @@ export function viewAxes<N>(view: WithInputs<N>): ViewAxis<N>[] {
 
 export function padAxes<N>(pad: WithInputs<N>): PadAxis<N>[] {
   return decodeAxes(pad, 1, 2).map(({ offset, shift, steps }) => ({ offset, shift, step: steps[0] }));
+}
+
+/** For a reduction over inputs of `rank` axes: which of those each of its own axes is. */
+export function keptAxesOf({ shape, params }: Operation, rank: number): number[] {
+  return shape.length === rank ? range(rank) : range(rank).filter((axis) => !params.includes(axis));
 }

@@ -125,6 +125,7 @@ export class Node implements Operation {
         this.heldBuffers = Math.max(this.heldBuffers, input.heldBuffers);
       }
     }
+    if (kind === "concat") this.heldBuffers = Math.max(1, this.heldBuffers - joinedBuffers(inputs));
     this.abstract = abstract;
     this.depth = depth;
     this.support = kind === "iota" || isHeavy(kind) ? this.size : Math.min(support, this.size);
@@ -167,6 +168,11 @@ export class Node implements Operation {
     this.buffer.unwatch(this);
     this.buffer.release();
   }
+}
+
+/** The stored pieces of a concatenation count as one array. This is how many fewer buffers that makes. */
+export function joinedBuffers(pieces: readonly Node[]): number {
+  return Math.max(0, pieces.filter((piece) => piece.buffer !== undefined).length - 1);
 }
 
 /** Whether an element of this kind costs more than a few steps. */

@@ -1,11 +1,11 @@
 // The planner's own copy of a graph, which it may rewrite, with estimates of how each value is best computed.
 
-import { viewAxes } from "../graph/layout.ts";
+import { keptAxesOf, viewAxes } from "../graph/layout.ts";
 import { isHeavy, isView, type Operation } from "../graph/node.ts";
 import type { Strategy } from "../ir/expr.ts";
 import { nextId } from "../ir/intern.ts";
 import { COSTS, type ScalarOp } from "../ops.ts";
-import { commonShape, range, type Shape, sizeOf } from "../shape.ts";
+import { commonShape, type Shape, sizeOf } from "../shape.ts";
 import { factorsOf } from "./factors.ts";
 import { segmentStrategyOf, strategyOf } from "./strategy.ts";
 
@@ -74,8 +74,7 @@ export class Vertex implements Operation {
 
   /** For a reduction: the axis of `span` that each of its own axes is. */
   get keptAxes(): number[] {
-    const all = range(this.span.length);
-    return this.shape.length === all.length ? all : all.filter((axis) => !this.params.includes(axis));
+    return keptAxesOf(this, this.span.length);
   }
 }
 

@@ -1,7 +1,7 @@
 // Names the call behind an index that a kernel finds out of range.
 
-import { BadIndex } from "../../cpu/host.ts";
 import { IndexError } from "../../fusion/errors.ts";
+import { BadIndex } from "../../fusion/fault.ts";
 import { type Node, sortedGraph } from "../../fusion/graph/node.ts";
 import { currentOperation, outOfRange } from "./check.ts";
 

@@ -2,7 +2,8 @@
 
 import type { Argument, Buffer, Executable } from "../../fusion/backend.ts";
 import { LazuliError } from "../../fusion/errors.ts";
-import { hostWork, prepare } from "../../fusion/evaluate.ts";
+import { hostWork, operandBytes, prepareWithin } from "../../fusion/evaluate.ts";
+import { make, stored } from "../../fusion/graph/build.ts";
 import { constantsOf } from "../../fusion/graph/keep.ts";
 import { type Node, sortedGraph, takesArgument } from "../../fusion/graph/node.ts";
 import { fail } from "../core/check.ts";
@@ -34,8 +35,27 @@ export function numberBuffer(value: number): Buffer {
   return backend.store("float64", 1, (target) => target[0] = value);
 }
 
+interface Graph {
+  readonly given: readonly Node[];
+  readonly outputs: readonly Node[];
+}
+
+/** The outputs of a copy of the graph, with these buffers in place of its placeholders. */
+function evaluated({ given, outputs }: Graph, buffers: readonly Buffer[]): Buffer[] {
+  const copies = new Map(given.map((node, i) => [node, stored(buffers[i], node.shape)]));
+  const copyOf = (node: Node) => copies.get(node) ?? node;
+  for (const node of sortedGraph(outputs)) {
+    if (!node.abstract || node.kind === "placeholder") continue;
+    const { kind, op, dtype, shape, inputs, params, payload } = node;
+    copies.set(node, make(kind, op, dtype, shape, inputs.map(copyOf), params, payload));
+  }
+  return buffersOf(outputs.map(copyOf));
+}
+
 export class Program {
-  readonly #executable: Executable;
+  readonly #executable: Executable | undefined;
+  /** Kept in place of a plan if it may be too large for one, and so has to be evaluated like any expression. */
+  readonly #graph: Graph | undefined;
   /** Each input of the plan: a captured buffer, or the number of a parameter or, after those, of a result of `#host`. */
   readonly #sources: (Buffer | number)[] = [];
   readonly #args: Argument[] = [];
@@ -47,9 +67,12 @@ export class Program {
 
   /** It takes over the graph of `outputs`. */
   constructor(given: readonly Node[], outputs: readonly Node[]) {
-    computeAll(constantsOf(outputs));
     const device = outputs.map(deviceOf).find((found) => found),
       own = outputs.filter((node) => deviceOf(node) === device);
+    this.#graph = { given, outputs };
+    // Storing the constants of a graph that streams could copy all its data.
+    if (!device && operandBytes(sortedGraph(outputs), outputs) > backend.streaming.capacity / 2) return;
+    computeAll(constantsOf(outputs));
     let parameters = given;
     if (device) {
       computeAll(hostWork(device, own).filter((node) => !node.abstract));
@@ -72,11 +95,13 @@ export class Program {
         this.#sources.push(node.buffer);
       }
     }
-    this.#executable = prepare(device ?? backend, order, own).executable;
+    this.#executable = prepareWithin(device ?? backend, order, own)?.executable;
+    if (this.#executable) this.#graph = undefined;
   }
 
   /** If `transient`, the caller will release the results soon. */
   run(given: readonly Buffer[], transient = false): Buffer[] {
+    if (!this.#executable) return evaluated(this.#graph!, given);
     const early = this.#host?.run(given), parameters = early ? [...given, ...early] : given;
     const inputs = this.#sources.map((source) => typeof source === "number" ? parameters[source] : source);
     const results = this.#executable.run(inputs, this.#args, transient);

@@ -1,0 +1,76 @@
+// Arrays that are too large for the heap stay in typed arrays, and pass through it a window at a time.
+
+import type { Assembly, Buffer, Streaming } from "../../fusion/backend.ts";
+import { copyInto, type DType, DTYPES, type Element, type TypedArray } from "../../fusion/dtype.ts";
+import { range } from "../../fusion/shape.ts";
+import { CpuBuffer } from "./buffer.ts";
+import { checkAvailable, newArray } from "./system.ts";
+
+/** Calls `visit` for each stretch of a range that lies in one of `chunks`, which are equally long but for the last. */
+function eachStretch(
+  chunks: readonly TypedArray[],
+  start: number,
+  length: number,
+  visit: (stretch: TypedArray, done: number) => void,
+): void {
+  for (let done = 0, size = chunks[0].length; done < length;) {
+    const at = (start + done) % size, stretch = chunks[(start + done - at) / size].subarray(at, at + length - done);
+    visit(stretch, done);
+    done += stretch.length;
+  }
+}
+
+/** Elements that are too many for one typed array. They are too many for the heap as well. */
+class ChunkedBuffer extends CpuBuffer {
+  constructor(dtype: DType, length: number, readonly chunks: readonly TypedArray[]) {
+    super(dtype, length, undefined);
+  }
+
+  override get isMissing(): boolean {
+    return false;
+  }
+
+  override part(start: number, length: number): TypedArray {
+    const size = this.chunks[0].length, at = start % size;
+    if (at + length <= size) return this.chunks[(start - at) / size].subarray(at, at + length);
+    const joined = newArray(this.dtype, length);
+    eachStretch(this.chunks, start, length, (stretch, done) => copyInto(joined, stretch, done));
+    return joined;
+  }
+
+  override read(): TypedArray {
+    return this.part(0, this.length);
+  }
+
+  override first(): Element {
+    return this.chunks[0][0];
+  }
+}
+
+export class CpuStreaming implements Streaming {
+  /** A little under the heap's 4 GiB, for kernels' scratch. */
+  capacity = 2 ** 32 - 2 ** 28;
+  blockBytes = 2 ** 22;
+  /** The longest typed array, in bytes. */
+  chunkBytes: number = "Bun" in globalThis ? 2 ** 32 : Infinity;
+
+  window(buffer: Buffer, start: number, length: number): Buffer | undefined {
+    const whole = buffer as CpuBuffer;
+    if (whole.address >= 0 || whole.isMissing) return;
+    return new CpuBuffer(whole.dtype, length, whole.part(start, length));
+  }
+
+  assemble(dtype: DType, length: number): Assembly {
+    const { bytes } = DTYPES[dtype], size = Math.min(length, this.chunkBytes / bytes);
+    checkAvailable(length * bytes);
+    const chunks = range(Math.ceil(length / size)).map((i) => newArray(dtype, Math.min(size, length - i * size)));
+    return {
+      copy(to, source, from, count) {
+        const part = (done: number, length: number) => (source as CpuBuffer).part(from + done, length);
+        eachStretch(chunks, to, count, (stretch, done) => copyInto(stretch, part(done, stretch.length)));
+      },
+      finish: () =>
+        chunks.length > 1 ? new ChunkedBuffer(dtype, length, chunks) : new CpuBuffer(dtype, length, chunks[0]),
+    };
+  }
+}

@@ -1,0 +1,119 @@
+// One pass over data that does not fit in a back end's memory. It computes, a block at a time, all the nodes whose
+// blocks follow from blocks of what is stored. What needs their results waits for the next pass.
+
+import type { Backend } from "../backend.ts";
+import type { TypedArray } from "../dtype.ts";
+import { alias, listeners, stored } from "../graph/build.ts";
+import { isHeavy, Node } from "../graph/node.ts";
+import { MAX_LENGTH, range } from "../shape.ts";
+import { Block, type Pass } from "./block.ts";
+import { type Job, jobFor } from "./jobs.ts";
+import { edgesOf } from "./rules.ts";
+import { Survey } from "./survey.ts";
+
+/** Computes distinct, uncomputed nodes, with no recipe. */
+export type Compute = (nodes: readonly Node[], mayStream: boolean) => void;
+
+const PROBED_STEPS = 64;
+/** Blocks that each need a plan are this much larger. */
+const RAGGED_FACTOR = 8;
+
+/** The jobs that can run now. Small results come first, because they may let the large ones stream. */
+function jobsFor(roots: readonly Node[], pass: Pass): Job[] {
+  const { survey } = pass, seen = new Set(roots), small: Job[] = [], large: Job[] = [];
+  for (const node of seen) {
+    if (!survey.isBig(node) || node.inputs.length === 0) continue;
+    const isLarge = survey.isLarge(node), isStored = isHeavy(node.kind) || node.kind === "concat";
+    const job = (!isLarge || roots.includes(node) || (isStored && node.size <= MAX_LENGTH)) && jobFor(node, pass);
+    if (job) (isLarge ? large : small).push(job);
+    else for (const input of node.inputs) seen.add(input);
+  }
+  // A concatenation is copied only if nothing else helps.
+  const computed = large.filter(({ node }) => node.kind !== "concat" || roots.includes(node));
+  const jobs = [small, computed, large].find((jobs) => jobs.length > 0) ?? [];
+  return jobs.filter((job) => job.length === jobs[0].length);
+}
+
+/** How many steps make a block that is large beside the folds' states, and that stays in cache if it can. */
+function blockLength(jobs: readonly Job[], pass: Pass): number {
+  const probe = new Block(pass), steps = Math.min(PROBED_STEPS, jobs[0].length);
+  let stateBytes = 0;
+  for (const job of jobs) {
+    const bytes = job.step(probe, 0, steps, []).reduce((sum, node) => sum + node.bytes, 0);
+    if (job.take) probe.bytes += Math.max(bytes, job.bytesRead ? job.bytesRead * steps / job.length : 0);
+    else stateBytes += bytes;
+  }
+  probe.close();
+  const { blockBytes, capacity } = pass.survey.streaming;
+  const bytes = Math.min(Math.max(blockBytes * (probe.isRagged ? RAGGED_FACTOR : 1), 16 * stateBytes), capacity / 8);
+  return Math.max(1, Math.floor(steps * bytes / Math.max(probe.bytes, steps)));
+}
+
+/** Where blocks start, and the last ends. None straddles two pieces of a concatenation. */
+function blockEdges(jobs: readonly Job[], pass: Pass): number[] {
+  const [{ length }] = jobs, most = blockLength(jobs, pass);
+  const joins = pass.survey.order.filter((node) => node.kind === "concat" && node.shape[node.params[0]] === length);
+  const fixed = [...new Set([0, length, ...joins.filter((node) => node.inputs.length > 0).flatMap(edgesOf)])];
+  return fixed.sort((a, b) => a - b).flatMap((start, i) => {
+    const span = (fixed[i + 1] ?? start + 1) - start, count = Math.ceil(span / most);
+    return range(count).map((k) => start + Math.floor(k * span / count));
+  });
+}
+
+function release(nodes: readonly Node[]): void {
+  for (const node of nodes) {
+    node.buffer!.unwatch(node);
+    node.buffer!.release();
+  }
+}
+
+/** The same values, in a node that the pass may free: a rule can give back one of the user's. */
+function own(node: Node): Node {
+  return node.buffer ? stored(node.buffer, node.shape) : alias(node, "copy");
+}
+
+function run(jobs: readonly Job[], pass: Pass, compute: Compute): void {
+  const edges = blockEdges(jobs, pass), states = jobs.map((): Node[] => []);
+  for (let i = 0; i + 1 < edges.length; i++) {
+    const block = new Block(pass), start = edges[i], length = edges[i + 1] - start;
+    const wanted = jobs.map((job, j) => job.step(block, start, length, states[j]).map(own));
+    try {
+      const pending = wanted.flat().filter((node) => node.buffer === undefined);
+      // One step may still be too large, and is then cut along another axis.
+      if (pending.length > 0) compute(pending, length === 1 && edges.length > 2);
+      jobs.forEach((job, j) => {
+        release(states[j]);
+        if (!job.take) return states[j] = wanted[j];
+        for (const { buffer } of wanted[j]) job.take(buffer!, start, length);
+        release(wanted[j]);
+      });
+    } finally {
+      block.close();
+    }
+  }
+  jobs.forEach(({ node, finish }, j) => {
+    const value = finish(states[j]);
+    if (value instanceof Node && value.buffer === undefined) compute([value], false);
+    if (node.buffer === undefined) node.settle(value instanceof Node ? value.buffer! : value);
+  });
+}
+
+/** Runs one pass towards `roots`, and says whether there was one to run. */
+export function streamOnce(backend: Backend, roots: readonly Node[], compute: Compute): boolean {
+  const streaming = backend.streaming!, survey = new Survey(roots, streaming), known = new Map<Node, TypedArray>();
+  function read(node: Node): TypedArray {
+    if (node.kind === "scalar") return Int32Array.of(Number(node.payload));
+    if (node.buffer === undefined) compute([node], false);
+    return known.get(node) ?? known.set(node, node.buffer!.read()).get(node)!;
+  }
+  const pass = { backend, survey, read, usesWindows: survey.storedBytes > streaming.capacity * 0.75 };
+  // The blocks are no part of a function that is being traced.
+  const paused = listeners.splice(0);
+  try {
+    const jobs = jobsFor(roots, pass);
+    if (jobs.length > 0) run(jobs, pass, compute);
+    return jobs.length > 0;
+  } finally {
+    listeners.push(...paused);
+  }
+}
