@@ -2,10 +2,12 @@
 //
 //   npm run example -- sparse_regression
 //   bun examples/sparse_regression.ts --data samples.svmlight --steps 200
+//   mpiexec -n 4 bun examples/sparse_regression.ts --mpi
 
 import * as lz from "../mod.ts";
 import { readOptions } from "./lib/cli.ts";
 import { logPlot, lossCurve, WIDTH } from "./lib/curve.ts";
+import { joinRanks } from "./lib/ranks.ts";
 import { readSvmlight } from "./lib/svmlight.ts";
 
 type Doubles = lz.NDArray<"float64">;
@@ -13,11 +15,21 @@ type Doubles = lz.NDArray<"float64">;
 const PERCENTS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 70, 100], POWER_STEPS = 20, MAX_DENSE_SIZE = 1e8;
 const TITLES = ["density", "non-zeros", "dense ms", "sparse ms", "ns/non-zero", "dense loss", "sparse loss"];
 
-const { data, rows, columns, steps } = readOptions({ data: "", rows: 10000, columns: 1000, steps: 50 });
+const { data, rows, columns, steps, mpi } = readOptions({
+  data: "",
+  rows: 10000,
+  columns: 1000,
+  steps: 50,
+  mpi: false,
+});
+// With --mpi, X and y hold this rank's share of the m rows, and each sum over rows is added up across the ranks.
+const { allReduce, share } = await joinRanks(mpi);
+const file = data ? readSvmlight(data) : undefined, [m, n] = file?.X.shape ?? [rows, columns];
+const ownRows = <D extends lz.DType>(x: lz.NDArray<D>) => lz.slice(x, [share(m)]);
 
 /** Xᵀ (X w − y) / m. The transpose is a view, whatever X's format. */
 function gradient(X: Doubles, y: Doubles | number, w: Doubles): Doubles {
-  return lz.divide(lz.matmul(lz.matrixTranspose(X), lz.subtract(lz.matmul(X, w), y)), X.shape[0]);
+  return lz.divide(allReduce(lz.matmul(lz.matrixTranspose(X), lz.subtract(lz.matmul(X, w), y))), m);
 }
 
 /** 1 over the largest eigenvalue of XᵀX / m, by power iteration. Descent diverges from twice that. */
@@ -35,7 +47,9 @@ function descend(X: Doubles, y: Doubles): { losses: number[]; ms: number } {
     path.push(lz.evaluate(lz.subtract(w, lz.multiply(alpha, gradient(X, y, w)))));
     times.push(performance.now() - start);
   }
-  const losses = path.slice(1).map((w) => lz.nn.meanSquaredError(lz.matmul(X, w), y).item());
+  const losses = path.slice(1).map((w) =>
+    allReduce(lz.matmul(X, w).pipe(lz.subtract(y), lz.square, lz.sum)).item() / m
+  );
   return { losses, ms: lz.median(lz.array(times)).item() };
 }
 
@@ -43,10 +57,10 @@ const printRow = (cells: (string | number)[]) => console.log(cells.map((cell) =>
 
 /** Runs on a sparse X and, if it fits, on its dense twin, and prints a row of the table. */
 function compare(X: Doubles, y: Doubles): { losses: number[]; sparse: number; dense: number } {
-  const sparse = descend(X, y), count = lz.sparse.nnz(X);
-  const dense = X.size <= MAX_DENSE_SIZE ? descend(lz.evaluate(lz.sparse.toDense(X)), y) : undefined;
+  const sparse = descend(X, y), count = allReduce(lz.sparse.nnz(X));
+  const dense = m * n <= MAX_DENSE_SIZE ? descend(lz.evaluate(lz.sparse.toDense(X)), y) : undefined;
   const figures = [dense?.ms, sparse.ms, 1e6 * sparse.ms / count, dense?.losses.at(-1), sparse.losses.at(-1)];
-  const density = `${Number((100 * count / X.size).toPrecision(2))}%`;
+  const density = `${Number((100 * count / (m * n)).toPrecision(2))}%`;
   printRow([density, count, ...figures.map((figure) => figure?.toPrecision(3) ?? "too large")]);
   return { losses: sparse.losses, sparse: sparse.ms, dense: dense?.ms ?? NaN };
 }
@@ -54,18 +68,20 @@ function compare(X: Doubles, y: Doubles): { losses: number[]; sparse: number; de
 function synthetic(percent: number): [X: Doubles, y: Doubles] {
   const keys = lz.random.split(lz.random.key(1), 4), shape = [rows, columns];
   const isStored = lz.random.bernoulli(keys[0], shape, { p: percent / 100 });
-  const X = lz.sparse.fromDense(lz.where(isStored, lz.random.normal(keys[1], shape), 0));
-  const noise = lz.random.normal(keys[2], [rows], { std: 0.1 });
+  const X = lz.sparse.fromDense(ownRows(lz.where(isStored, lz.random.normal(keys[1], shape), 0)));
+  const noise = ownRows(lz.random.normal(keys[2], [rows], { std: 0.1 }));
   return lz.evaluate([X, lz.add(lz.matmul(X, lz.random.normal(keys[3], [columns])), noise)]);
 }
 
-const own = data ? readSvmlight(data) : undefined;
-console.log(`${steps} steps on an X of ${(own?.X.shape ?? [rows, columns]).join(" × ")}. Times are for one step.\n`);
+const fromFile = file && lz.evaluate([ownRows(file.X), ownRows(file.y)] as const);
+lz.dispose(file);
+console.log(`${steps} steps on an X of ${m} × ${n}. Times are for one step.\n`);
 printRow(TITLES);
-const results = own ? [compare(own.X, own.y)] : PERCENTS.map((percent) => compare(...synthetic(percent)));
-console.log(`\n${lossCurve(results.at(-1)!.losses)}`);
+const results = fromFile ? [compare(...fromFile)] : PERCENTS.map((percent) => compare(...synthetic(percent)));
+const { losses } = results.at(-1)!;
+console.log(`\nFinal loss: ${losses.at(-1)!.toPrecision(12)}\n\n${lossCurve(losses)}`);
 
-if (!own) {
+if (!file) {
   const places = PERCENTS.map((percent) => Math.round((WIDTH - 1) * Math.log(percent / PERCENTS[0]) / Math.log(1000)));
   const series = (format: "dense" | "sparse") =>
     Array.from({ length: WIDTH }, (_, column) => results[places.indexOf(column)]?.[format] ?? NaN);

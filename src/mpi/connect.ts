@@ -31,8 +31,8 @@ export type Gathered<T> = T extends NDArray ? T
 
 /**
  * The processes of a job, as one of them sees them. Every rank must call the same collectives in the same order, on
- * trees of one structure, and all get the same bits. If the calls differ, each rank throws. A leaf is a dense array on
- * the CPU, a number or a boolean.
+ * trees of one structure, and all get the same bits. If the calls differ, each rank throws. A leaf is an array on the
+ * CPU, a number or a boolean. A sparse vector comes back dense, and a sparse matrix is refused.
  */
 export interface World {
   /** This process's number, from 0. */

@@ -6,6 +6,7 @@ import { describe, fail } from "../core/check.ts";
 import { NDArray, nodeOf } from "../core/ndarray.ts";
 import { mapLeaves } from "../core/tree.ts";
 import { array } from "../ops/create.ts";
+import { toDense } from "../sparse/convert.ts";
 import { isTracing } from "../trace/program.ts";
 import type { Place } from "./agreement.ts";
 
@@ -18,10 +19,10 @@ class Slot {
 function checkArray(x: NDArray): NDArray {
   nodeOf(x);
   if (x.device !== "cpu") fail(DeviceError, "takes arrays on the CPU: bring them back with toHost() first");
-  if (x.format !== "dense") {
-    fail(LazuliError, "takes dense arrays: use sparse.toDense(), or send the parts that sparse.toCoo() gives");
-  }
-  return x;
+  if (x.format === "dense") return x;
+  // Whether a product gives a sparse vector can depend on the length of a rank's share.
+  if (x.ndim < 2) return toDense(x);
+  return fail(LazuliError, "takes no sparse matrix: use sparse.toDense(), or send the parts that sparse.toCoo() gives");
 }
 
 export class Parcel {
