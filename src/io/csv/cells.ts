@@ -1,0 +1,46 @@
+// Numbers as they are written in cells.
+
+/** The character between a number's whole part and its fraction. */
+export type DecimalMark = "." | ",";
+
+const WORDS = new Map<string, string>([
+  ...["", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none"].map((word): [string, string] => [word, "NaN"]),
+  ...["inf", "+inf", "infinity", "+infinity"].map((word): [string, string] => [word, "Infinity"]),
+  ["-inf", "-Infinity"],
+  ["-infinity", "-Infinity"],
+  ["true", "1"],
+  ["false", "0"],
+]);
+
+export const PLAIN = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?$/;
+
+/** With each decimal mark, a number whose thousands are set apart. */
+const GROUPED = {
+  ".": /^[-+]?[1-9]\d{0,2}([, '’\u00a0\u202f])\d{3}(?:\1\d{3})*(?:\.\d*)?$/,
+  ",": /^[-+]?[1-9]\d{0,2}([. '’\u00a0\u202f])\d{3}(?:\1\d{3})*(?:,\d*)?$/,
+};
+
+/** The cell as JS spells a number, if it is one. */
+export function spell(cell: string, mark: DecimalMark): string | undefined {
+  let text = cell.trim().replace("\u2212", "-");
+  const separator = GROUPED[mark].exec(text)?.[1];
+  if (separator) text = text.replaceAll(separator, "");
+  if (mark === ",") text = text.includes(".") ? "?" : text.replace(",", ".");
+  return PLAIN.test(text) ? text : WORDS.get(text.toLowerCase());
+}
+
+/** Whether it is neither a number nor missing. */
+export function isText(cell: string): boolean {
+  return spell(cell, ".") === undefined && spell(cell, ",") === undefined;
+}
+
+export function isFilled(cell: string): boolean {
+  return cell.trim() !== "";
+}
+
+/** The decimal mark, if the cell is a number with just one of the two. `1.234` is a number with either. */
+export function markOf(cell: string): DecimalMark | undefined {
+  if (!/[.,]/.test(cell)) return;
+  const point = spell(cell, ".") !== undefined, comma = spell(cell, ",") !== undefined;
+  return point === comma ? undefined : point ? "." : ",";
+}

@@ -1,0 +1,144 @@
+// Finds a table's delimiter and its header from the first rows.
+
+import { describe } from "../../core/check.ts";
+import { malformed } from "../file.ts";
+import { isFilled, isText } from "./cells.ts";
+import { unguarded } from "./names.ts";
+import { isComment, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
+
+export interface Layout {
+  readonly delimiter: string;
+  readonly names: string[] | undefined;
+  /** How many cells a row has. */
+  readonly width: number;
+  /** The data starts on this line. */
+  readonly line: number;
+}
+
+/** The first wins a tie. */
+const DELIMITERS = ["\t", ";", "|", ",", " "], SAMPLE_ROWS = 60, SAMPLE_CHARACTERS = 2 ** 18;
+
+/** The first rows that hold something, and the comment just before the first. */
+interface Sample {
+  readonly delimiter: string;
+  readonly rows: Row[];
+  readonly comment?: Row;
+}
+
+function sampleOf(file: Text, delimiter: string): Sample {
+  const rows: Row[] = [];
+  let comment: Row | undefined, size = 0;
+  for (const row of rowsIn(file, delimiter)) {
+    if (isComment(row)) comment = rows.length === 0 ? row : comment;
+    else if (!isEmpty(row) && !/^sep=.$/.test(row.text)) {
+      size += row.text.length;
+      if (rows.push(row) >= (size < SAMPLE_CHARACTERS ? SAMPLE_ROWS : 5)) break;
+    }
+  }
+  return { delimiter, rows, comment };
+}
+
+const isNumber = (cell: string) => isFilled(cell) && !isText(cell);
+
+/** How many numbers the delimiter sets apart. Spaces are in titles too, so they count only between numbers. */
+function score({ delimiter, rows }: Sample): number {
+  const split = rows.filter(({ cells }) => cells.length > 1 && (delimiter !== " " || cells.every(isNumber)));
+  const numbers = split.reduce((sum, { cells }) => sum + cells.slice(0, 1000).filter(isNumber).length, 0);
+  return numbers || (split.length > 0 && split.at(-1) === rows.at(-1) && !split.at(-1)!.fault ? 0.5 : 0);
+}
+
+function bestSample(file: Text): Sample {
+  const samples = DELIMITERS.map((delimiter) => sampleOf(file, delimiter)), scores = samples.map(score);
+  const best = Math.max(...scores);
+  return samples[best > 0 ? scores.indexOf(best) : DELIMITERS.indexOf(",")];
+}
+
+/** The commonest length among rows with numbers, and of equals the first. */
+function commonWidth(rows: Row[]): number {
+  const data = rows.filter(({ cells }) => cells.some(isNumber));
+  const widths = (data.length > 0 ? data : rows.slice(-1)).map(({ cells }) => cells.length);
+  const counts = widths.map((width) => widths.filter((other) => other === width).length);
+  return widths[counts.indexOf(Math.max(...counts))] ?? 0;
+}
+
+const filledOf = ({ cells }: Row) => cells.filter(isFilled);
+const isAllText = (row: Row) => filledOf(row).length > 0 && filledOf(row).every(isText);
+
+/** Whether a row that holds numbers, or what look like them, names the columns all the same. */
+function isNumericHeader([first, ...others]: Row[], width: number): boolean {
+  const { cells, text } = first;
+  // pandas writes an index with no name, and columns named by their number.
+  if (width > 2 && cells.every((cell, i) => cell === (i === 0 ? "" : `${i - 1}`))) return true;
+  if (others.length === 0) return false;
+  const isQuoted = text.split('"').length > 2 * width && text !== '""' &&
+    !cells.every((cell) => /^[-\d.]*,[\d.,]*$/.test(cell));
+  if (isQuoted && others.every((row) => !row.text.includes('"'))) return true;
+  const odd = cells.find((cell, i) => isText(cell) && others.every((row) => !isText(row.cells[i] ?? "")));
+  return odd !== undefined && malformed(
+    `line ${first.line}`,
+    `${describe(odd)} is not a number, but others in its row are. If the row names the columns, pass { header: true }.`,
+  );
+}
+
+/** The place among `rows` of the header, or else of the first row of data. */
+function findStart(rows: Row[], width: number, header: boolean | undefined): { start: number; isHeader: boolean } {
+  const isAlone = (row: Row) => width > 1 && filledOf(row).length === 1 && isAllText(row);
+  const mayBeTitle = (row: Row) => isText(filledOf(row)[0] ?? "");
+  const fits = ({ cells }: Row) => cells.findLastIndex(isFilled) < width && cells.length >= Math.min(width, 2);
+  for (let i = 0; header !== false && i < rows.length && mayBeTitle(rows[i]); i++) {
+    const row = rows[i], next = rows[i + 1], isApart = next?.line > row.line + row.text.split("\n").length;
+    const precedesNames = next !== undefined && isAllText(next);
+    if (
+      !isAllText(row) || (isAlone(row) && (precedesNames || (isFilled(row.cells[0]) && row.cells.length !== width)))
+    ) continue;
+    if (precedesNames && (isApart || !fits(row) || filledOf(row).length < filledOf(next).length)) continue;
+    return { start: i, isHeader: true };
+  }
+  let start = 0;
+  while (start < rows.length - 1 && isAlone(rows[start]) && rows[start].cells.length === 1) start++;
+  return { start, isHeader: start < rows.length && (header ?? isNumericHeader(rows.slice(start), width)) };
+}
+
+/** `numpy.savetxt` writes its header as a comment. */
+function namesInComment({ comment, rows }: Sample, width: number): string[] | undefined {
+  if (width < 2 || !comment || comment.line + 1 !== rows[0].line) return;
+  const [first, ...others] = comment.cells.map((cell) => cell.trim());
+  const names = first !== "#"
+    ? [first.replace(/^#\s*/, ""), ...others]
+    : others.length === width
+    ? others
+    : [first, ...others];
+  return names.length === width && names.every((name) => isText(name) && !name.includes(" ")) ? names : undefined;
+}
+
+const ONE_NUMBER = /^[-+]?(\d+(,\d+)?|\d{1,3}([., ]\d{3})+([.,]\d+)?)$/;
+
+export function layoutOf(file: Text, given: { delimiter?: string; header?: boolean }): Layout {
+  const sample = given.delimiter === undefined ? bestSample(file) : sampleOf(file, given.delimiter);
+  const { delimiter, rows } = sample,
+    width = commonWidth(rows),
+    { start, isHeader } = findStart(rows, width, given.header);
+  const first = rows[start];
+  if (!first) return { delimiter, names: undefined, width: 0, line: Infinity };
+  if (!isHeader) {
+    if (start > 0 && given.delimiter === undefined && rows.slice(start).every(({ text }) => ONE_NUMBER.test(text))) {
+      malformed(
+        `line ${first.line}`,
+        `${
+          describe(first.text)
+        } may be one number or several. Pass { delimiter: ";" } for one, or { delimiter: "${delimiter}" }.`,
+      );
+    }
+    return {
+      delimiter,
+      names: given.header === false || start > 0 ? undefined : namesInComment(sample, width),
+      width,
+      line: first.line,
+    };
+  }
+  if (first.fault) malformed(`line ${first.line}`, `the quotes are wrong (${first.fault})`);
+  const names = first.cells.map((cell) =>
+    unguarded(first.text[0] === '"' ? cell : cell.trim().replace(/^"(.*)"$/, "$1"))
+  );
+  return { delimiter, names, width: names.length, line: first.line + 1 };
+}

@@ -1,0 +1,109 @@
+// The rows of a CSV file, through Papa Parse. It is given a chunk at a time, as a large file is more than a string holds.
+
+import { LazuliError } from "../../../fusion/errors.ts";
+import { describe, fail } from "../../core/check.ts";
+import { papa } from "../deps.ts";
+import { malformed, refuseOtherKinds } from "../file.ts";
+
+export interface Row {
+  readonly cells: string[];
+  /** As it is in the file, less its line ending. */
+  readonly text: string;
+  readonly line: number;
+  /** Why it could not be split. */
+  readonly fault?: string;
+}
+
+export interface Text {
+  readonly bytes: Uint8Array;
+  readonly encoding: string;
+  /** How many lines at the start are not the table's. */
+  readonly skipLines: number;
+}
+
+const CHUNK = 2 ** 16, MAX_ROW = 2 ** 26;
+
+function decoderFor(encoding: string): TextDecoder {
+  try {
+    return new TextDecoder(encoding, { fatal: true });
+  } catch {
+    return fail(LazuliError, `unknown encoding ${describe(encoding)}`);
+  }
+}
+
+function refuseEncoding({ bytes, encoding }: Text, start: number, end: number, line: number): never {
+  refuseOtherKinds(bytes);
+  const [before] = new TextDecoder(encoding).decode(bytes.subarray(start, end)).split(/(?<=[^\ufffd])\ufffd|\0/);
+  return malformed(
+    `line ${line + before.split(/\r\n?|\n/).length - 1}`,
+    `this is not ${encoding} text. Save it as UTF-8, or pass its encoding, such as { encoding: "windows-1252" }.`,
+  );
+}
+
+function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** The last row is what follows the last line ending, and may be empty. */
+function split(text: string, delimiter: string, line: number): Row[] {
+  const rows: Row[] = [];
+  let start = 0;
+  // Papa Parse would drop a byte-order mark, and count from after it.
+  papa.parse<string[]>(`\ufeff${text}`, {
+    delimiter,
+    newline: "\n",
+    step({ data, errors, meta: { cursor } }) {
+      const own = text.slice(start, text[cursor - 1] === "\n" ? Math.max(start, cursor - 1) : cursor);
+      // Any number of spaces or tabs are one separator.
+      const cells = delimiter === " " ? data.flatMap((cell) => cell.split("\t")).filter((cell) => cell !== "") : data;
+      rows.push({ cells, text: own, line, fault: errors[0]?.message });
+      line += 1 + countLines(own);
+      start = cursor;
+    },
+  });
+  return rows;
+}
+
+/** Every row, blank ones and comments too. */
+export function* rowsIn(file: Text, delimiter: string): Generator<Row> {
+  const { bytes, skipLines } = file, decoder = decoderFor(file.encoding);
+  let at = 0, line = 1, rest = "", endedInReturn = false;
+  while (at < bytes.length) {
+    if (rest.length > MAX_ROW) {
+      malformed(`line ${line}`, `a row is longer than ${MAX_ROW} characters, or a quote is open`);
+    }
+    // A long row is split again with each chunk, so these double.
+    const end = Math.min(bytes.length, at + Math.max(CHUNK, rest.length)), isLast = end === bytes.length;
+    let chunk: string;
+    try {
+      chunk = decoder.decode(bytes.subarray(at, end), { stream: !isLast });
+    } catch {
+      chunk = "\0";
+    }
+    if (chunk.includes("\0")) refuseEncoding(file, at, end, line + countLines(rest));
+    let text = rest + (endedInReturn && chunk[0] === "\n" ? chunk.slice(1) : chunk).replace(/\r\n?/g, "\n");
+    endedInReturn = chunk.endsWith("\r");
+    at = end;
+    for (; line <= skipLines && text.includes("\n"); line++) text = text.slice(text.indexOf("\n") + 1);
+    if (line <= skipLines) continue;
+    const rows = split(text, delimiter, line), last = isLast ? undefined : rows.pop();
+    if (last) {
+      // An open quote takes in the line ending that `split` leaves out.
+      rest = text.slice(text.length - last.text.length - Number(last.text !== "" && text.endsWith("\n")));
+      line = last.line;
+    }
+    yield* rows;
+  }
+}
+
+/** A line that starts with #, unless that is a spreadsheet's error or overflow in the first cell. */
+export function isComment({ text }: Row): boolean {
+  return /^\s*#/.test(text) && !/^\s*#(N\/A|DIV\/0!|[A-Z]+[!?]|#+(?=[,;\t|]))/.test(text);
+}
+
+/** A row of empty cells. A lone `""` is not: it is how a missing value is written in a table of one column. */
+export function isEmpty({ cells, text }: Row): boolean {
+  return cells.every((cell) => cell.trim() === "") && text !== '""';
+}

@@ -1,0 +1,161 @@
+// Reads lines of numbers straight from bytes. Making a string of each would take several times as long.
+
+import { describe } from "../../core/check.ts";
+import { malformed, refuseOtherKinds, startsWith } from "../file.ts";
+import { toDouble } from "./decimal.ts";
+import type { Source } from "./values.ts";
+
+const TAB = 9, LF = 10, CR = 13, SPACE = 32, PLUS = 43, MINUS = 45, POINT = 46, ZERO = 48, COLON = 58;
+export const COMMA = 44;
+
+/** No number has as many characters. */
+const MAX_WORD = 4096;
+
+const decoder = /* @__PURE__ */ new TextDecoder();
+
+export class Scanner implements Source {
+  at = 0;
+  /** Counted from 1. */
+  line = 1;
+  /** Where the last number began. */
+  #start = 0;
+
+  /** `comment` is the byte after which the rest of a line is skipped. */
+  constructor(readonly bytes: Uint8Array, readonly comment: number) {
+    if (startsWith(bytes, "\xef\xbb\xbf")) this.at = 3;
+  }
+
+  /** The byte at `at`. The file ends in as many newlines as are asked for. */
+  #byte(at: number): number {
+    return at < this.bytes.length ? this.bytes[at] : LF;
+  }
+
+  refuse(cause: string): never {
+    refuseOtherKinds(this.bytes);
+    return malformed(`line ${this.line}`, cause);
+  }
+
+  /** Refuses the word at the cursor. */
+  expected(what: string, hint = ""): never {
+    const { bytes } = this;
+    let start = this.at;
+    while (start > Math.max(0, this.at - 30) && bytes[start - 1] > SPACE) start--;
+    const [word] = decoder.decode(bytes.subarray(start, start + 160)).split(/[ \t\r\n]/);
+    const found = word ? describe(word) : `the end of the ${this.at < bytes.length ? "line" : "file"}`;
+    if (/[^\x21-\x7e]/.test(word)) hint ||= ", which is not plain ASCII";
+    return this.refuse(`expected ${what}, but found ${found}${hint}`);
+  }
+
+  /** Skips spaces, and says whether the line has another word. */
+  hasWord(): boolean {
+    let { at } = this, byte = this.#byte(at);
+    while (byte === SPACE || byte === TAB) byte = this.#byte(++at);
+    this.at = at;
+    return byte !== LF && byte !== CR && byte !== this.comment;
+  }
+
+  /** Goes to the start of the next line. */
+  skipLine(): void {
+    let { at } = this, byte = this.#byte(at);
+    while (byte !== LF && byte !== CR) byte = this.#byte(++at);
+    if (at < this.bytes.length) this.line++;
+    this.at = at + (byte === CR && this.#byte(at + 1) === LF ? 2 : 1);
+  }
+
+  /** Goes to the next word, past blank lines and comments, and says whether there is one. */
+  findWord(): boolean {
+    while (!this.hasWord()) {
+      if (this.at >= this.bytes.length) return false;
+      this.skipLine();
+    }
+    return true;
+  }
+
+  /** What is left of the line, or its start if it is long. */
+  peekLine(): string {
+    return decoder.decode(this.bytes.subarray(this.at, this.at + 1024)).split(/[\r\n]/)[0];
+  }
+
+  /** Steps over `byte` if it is next. */
+  take(byte: number): boolean {
+    if (this.#byte(this.at) !== byte) return false;
+    this.at++;
+    return true;
+  }
+
+  /** Whether the cursor is just past a word. */
+  get isAtBreak(): boolean {
+    const byte = this.#byte(this.at);
+    return byte === SPACE || byte === LF || byte === CR || byte === TAB || byte === this.comment;
+  }
+
+  /** Reads digits, or gives -1 if there are none. */
+  index(): number {
+    let { at } = this, value = 0, digit = this.#byte(at) - ZERO;
+    if (digit >>> 0 > 9) return -1;
+    do {
+      value = 10 * value + digit;
+      digit = this.#byte(++at) - ZERO;
+    } while (digit >>> 0 <= 9);
+    this.at = at;
+    return value;
+  }
+
+  /** Reads a number, and leaves the cursor on what follows. Fortran's `1D+3` is one too. */
+  number(what: string): number {
+    let at = this.#start = this.at, byte = this.#byte(at);
+    const sign = byte === MINUS ? -1 : 1;
+    if (byte === MINUS || byte === PLUS) byte = this.#byte(++at);
+    const first = at;
+    let high = 0, low = 0, lowDigits = 0, dropped = 0, point = -1;
+    for (;; byte = this.#byte(++at)) {
+      const digit = byte - ZERO;
+      if (digit >>> 0 > 9) {
+        if (byte !== POINT || point >= 0) break;
+        point = at;
+      } else if (high < 1e14) high = 10 * high + digit;
+      else if (lowDigits < 15) {
+        low = 10 * low + digit;
+        lowDigits++;
+      } else dropped++;
+    }
+    if (at - first === (point < 0 ? 0 : 1)) return sign * this.#special(first, what);
+    let power = dropped - (point < 0 ? 0 : at - point - 1);
+    this.at = at;
+    if ((byte | 33) === 101) {
+      const isNegative = this.#byte(++this.at) === MINUS;
+      if (isNegative || this.#byte(this.at) === PLUS) this.at++;
+      const exponent = this.index();
+      if (exponent < 0) this.expected(what);
+      power += isNegative ? -exponent : exponent;
+    }
+    if (this.at - first > MAX_WORD) this.refuse(`a number is longer than ${MAX_WORD} characters`);
+    const value = toDouble(high, low, lowDigits, power);
+    return value === value ? sign * value : Number(this.digits());
+  }
+
+  #special(at: number, what: string): number {
+    const word = (text: string) => text.split("").every((_, i) => (this.#byte(at + i) | 32) === text.charCodeAt(i));
+    const found = ["nan", "infinity", "inf"].find(word) ?? this.expected(what);
+    this.at = at + found.length;
+    return found === "nan" ? NaN : Infinity;
+  }
+
+  /** Reads a number that is a whole word. */
+  value(what: string): number {
+    const value = this.number(what);
+    if (this.isAtBreak) return value;
+    return this.expected(what, this.#byte(this.at) === COMMA ? ". Decimals take a point, not a comma." : "");
+  }
+
+  /** Whether the word at the cursor has a colon. */
+  get isAtPair(): boolean {
+    let { at } = this, byte = this.#byte(at);
+    while (byte > SPACE && byte !== COLON && byte !== this.comment) byte = this.#byte(++at);
+    return byte === COLON;
+  }
+
+  digits(): string {
+    return decoder.decode(this.bytes.subarray(this.#start, this.at)).replace(/d/i, "e");
+  }
+}
