@@ -8,7 +8,7 @@ import * as lz from "../mod.ts";
 import { readOptions } from "./lib/cli.ts";
 import { logPlot, lossCurve, WIDTH } from "./lib/curve.ts";
 import { joinRanks } from "./lib/ranks.ts";
-import { readSvmlight } from "./lib/svmlight.ts";
+import { loadSamples } from "./lib/svmlight.ts";
 
 type Doubles = lz.NDArray<"float64">;
 
@@ -24,7 +24,7 @@ const { data, rows, columns, steps, mpi } = readOptions({
 });
 // With --mpi, X and y hold this rank's share of the m rows, and each sum over rows is added up across the ranks.
 const { allReduce, share } = await joinRanks(mpi);
-const file = data ? readSvmlight(data) : undefined, [m, n] = file?.X.shape ?? [rows, columns];
+const file = data ? loadSamples(data) : undefined, [m, n] = file?.X.shape ?? [rows, columns];
 const ownRows = <D extends lz.DType>(x: lz.NDArray<D>) => lz.slice(x, [share(m)]);
 
 /** Xᵀ (X w − y) / m. The transpose is a view, whatever X's format. */

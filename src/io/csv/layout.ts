@@ -2,7 +2,7 @@
 
 import { describe } from "../../core/check.ts";
 import { malformed } from "../file.ts";
-import { isFilled, isText } from "./cells.ts";
+import { type DecimalMark, isFilled, isText, spell } from "./cells.ts";
 import { unguarded } from "./names.ts";
 import { isComment, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
 
@@ -25,10 +25,10 @@ interface Sample {
   readonly comment?: Row;
 }
 
-function sampleOf(file: Text, delimiter: string): Sample {
+function sampleOf(file: Text, delimiter: string, longest?: number): Sample {
   const rows: Row[] = [];
   let comment: Row | undefined, size = 0;
-  for (const row of rowsIn(file, delimiter)) {
+  for (const row of rowsIn(file, delimiter, longest)) {
     if (isComment(row)) comment = rows.length === 0 ? row : comment;
     else if (!isEmpty(row) && !/^sep=.$/.test(row.text)) {
       size += row.text.length;
@@ -47,10 +47,14 @@ function score({ delimiter, rows }: Sample): number {
   return numbers || (split.length > 0 && split.at(-1) === rows.at(-1) && !split.at(-1)!.fault ? 0.5 : 0);
 }
 
-function bestSample(file: Text): Sample {
-  const samples = DELIMITERS.map((delimiter) => sampleOf(file, delimiter)), scores = samples.map(score);
-  const best = Math.max(...scores);
-  return samples[best > 0 ? scores.indexOf(best) : DELIMITERS.indexOf(",")];
+function findDelimiter(file: Text, decimal: DecimalMark | undefined): string {
+  // With the wrong delimiter a quote may never close, so rows are cut.
+  const samples = DELIMITERS.map((delimiter) => sampleOf(file, delimiter, SAMPLE_CHARACTERS));
+  const scores = samples.map(score), best = Math.max(...scores), { delimiter, rows } = samples[scores.indexOf(best)];
+  if (decimal !== ",") return best > 0 ? delimiter : ",";
+  const split = rows.filter(({ cells }) => cells.length > 1 && cells.some(isNumber));
+  const isOneColumn = split.every(({ text }) => spell(text, ",") !== undefined);
+  return best === 0 || (delimiter === "," && isOneColumn) ? ";" : delimiter;
 }
 
 /** The commonest length among rows with numbers, and of equals the first. */
@@ -113,8 +117,8 @@ function namesInComment({ comment, rows }: Sample, width: number): string[] | un
 
 const ONE_NUMBER = /^[-+]?(\d+(,\d+)?|\d{1,3}([., ]\d{3})+([.,]\d+)?)$/;
 
-export function layoutOf(file: Text, given: { delimiter?: string; header?: boolean }): Layout {
-  const sample = given.delimiter === undefined ? bestSample(file) : sampleOf(file, given.delimiter);
+export function layoutOf(file: Text, given: { delimiter?: string; decimal?: DecimalMark; header?: boolean }): Layout {
+  const sample = sampleOf(file, given.delimiter ?? findDelimiter(file, given.decimal));
   const { delimiter, rows } = sample,
     width = commonWidth(rows),
     { start, isHeader } = findStart(rows, width, given.header);

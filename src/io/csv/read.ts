@@ -146,7 +146,10 @@ class Cells implements Source {
 
   #refuseText(cell: string): never {
     if (markOf(cell)) this.refuse(`${describe(cell)} is not a number where the decimal mark is "${this.mark}"`);
-    return this.refuse(`${describe(cell)} is not a number. The option { columns } can leave a column of text out.`);
+    const hint = this.line < this.layout.line + 10 ? ", and { skipLines } lines above the header" : "";
+    return this.refuse(
+      `${describe(cell)} is not a number. The option { columns } can leave out columns of text${hint}.`,
+    );
   }
 }
 
@@ -154,14 +157,16 @@ function read(bytes: Uint8Array, options: CsvOptions<DType>): Table {
   const dtype = checkDType(options.dtype ?? "float64"), { encoding = "utf-8", skipLines = 0, columns } = options;
   const file = { bytes, encoding, skipLines: checkInteger(skipLines, "skipLines", 0) };
   const emptyRows = checkChoice(options.emptyRows, "emptyRows", ["skip", "nan"]);
+  const decimal = checkChoice(options.decimal, "decimal", [".", ","]);
   const layout = layoutOf(file, {
+    decimal,
     delimiter: options.delimiter === undefined ? undefined : checkDelimiter(options.delimiter),
     header: options.header === undefined ? undefined : checkFlag(options.header, "header"),
   });
   const rows = () => dataRows(file, layout, emptyRows), { names, width } = layout;
   const used = usedPlaces(rows(), layout), places = columns === undefined ? used : placesOf(columns, layout);
   const least = (used.at(-1) ?? -1) + 1;
-  const cells = new Cells(layout, checkChoice(options.decimal, "decimal", [".", ","]), function* () {
+  const cells = new Cells(layout, decimal, function* () {
     for (const row of rows()) for (const place of places) yield row.cells[place] ?? "";
   });
   const values = new Values(dtype, cells);

@@ -66,8 +66,8 @@ function split(text: string, delimiter: string, line: number): Row[] {
   return rows;
 }
 
-/** Every row, blank ones and comments too. */
-export function* rowsIn(file: Text, delimiter: string): Generator<Row> {
+/** Every row, blank ones and comments too. One that runs past `longest` characters may be cut, and is then the last. */
+export function* rowsIn(file: Text, delimiter: string, longest = Infinity): Generator<Row> {
   const { bytes, skipLines } = file, decoder = decoderFor(file.encoding);
   let at = 0, line = 1, rest = "", endedInReturn = false;
   while (at < bytes.length) {
@@ -89,6 +89,7 @@ export function* rowsIn(file: Text, delimiter: string): Generator<Row> {
     for (; line <= skipLines && text.includes("\n"); line++) text = text.slice(text.indexOf("\n") + 1);
     if (line <= skipLines) continue;
     const rows = split(text, delimiter, line), last = isLast ? undefined : rows.pop();
+    if (last && last.text.length > longest) return yield* [...rows, last];
     if (last) {
       // An open quote takes in the line ending that `split` leaves out.
       rest = text.slice(text.length - last.text.length - Number(last.text !== "" && text.endsWith("\n")));

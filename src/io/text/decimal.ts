@@ -9,7 +9,7 @@ const MAX_POWER = 250;
 /** Each power of ten as a sum of two doubles, worked out when it is first needed. */
 const POWERS = /* @__PURE__ */ new Float64Array(2 * (2 * MAX_POWER + 1));
 
-/** Well above the relative error of `toDouble`'s sum, which is about 2^-96 when digits were dropped. */
+/** Well above the relative error of `roundedProduct`'s sum, which is about 2^-96 when digits were dropped. */
 const DOUBT = 2 ** -85;
 
 function tabulate(power: number, at: number): void {
@@ -38,6 +38,10 @@ function productError(a: number, b: number, product: number): number {
  */
 export function toDouble(high: number, low: number, lowDigits: number, power: number): number {
   if (lowDigits === 0 && power >= -22 && power <= 22) return power < 0 ? high / EXACT[-power] : high * EXACT[power];
+  return roundedProduct(high, low, lowDigits, power);
+}
+
+function roundedProduct(high: number, low: number, lowDigits: number, power: number): number {
   if (power < -MAX_POWER || power > MAX_POWER) return NaN;
   const at = 2 * (power + MAX_POWER);
   if (POWERS[at] === 0) tabulate(power, at);

@@ -60,7 +60,7 @@ function readHeader(scanner: Scanner): Header {
   const mirror = symmetry === "general" ? 0 : symmetry === "skew-symmetric" ? -1 : 1;
   scanner.findWord();
   const [rows, columns, entries] = ["rows", "columns", "entries"].slice(0, isSparse ? 3 : 2).map((name) => {
-    scanner.hasWord();
+    scanner.toWord(`the number of ${name}`);
     const size = scanner.index();
     if (size < 0 || !scanner.isAtBreak) scanner.expected(`the number of ${name}`);
     return size <= MAX_LENGTH ? size : scanner.refuse(`${size} ${name} are more than the limit of ${MAX_LENGTH}`);
@@ -139,9 +139,9 @@ function readEntries(scanner: Scanner, { shape, field, mirror, count }: Header, 
   for (let entry = 0; entry < count; entry++) {
     startEntry(scanner, entry, count);
     const at = values.count, row = rows[at] = readIndex(scanner, "row", shape[0]);
-    scanner.hasWord();
+    scanner.toWord("a column number");
     const column = columns[at] = readIndex(scanner, "column", shape[1]);
-    scanner.hasWord();
+    if (hasValues) scanner.toWord("a value");
     values.push(hasValues ? scanner.value("a value") : 1);
     if (mirror && row !== column) {
       firsts[Number(row > column)] ||= scanner.line;

@@ -41,9 +41,8 @@ export class Scanner implements Source {
     let start = this.at;
     while (start > Math.max(0, this.at - 30) && bytes[start - 1] > SPACE) start--;
     const [word] = decoder.decode(bytes.subarray(start, start + 160)).split(/[ \t\r\n]/);
-    const found = word ? describe(word) : `the end of the ${this.at < bytes.length ? "line" : "file"}`;
     if (/[^\x21-\x7e]/.test(word)) hint ||= ", which is not plain ASCII";
-    return this.refuse(`expected ${what}, but found ${found}${hint}`);
+    return this.refuse(`expected ${what}, but found ${describe(word)}${hint}`);
   }
 
   /** Skips spaces, and says whether the line has another word. */
@@ -76,6 +75,12 @@ export class Scanner implements Source {
     return decoder.decode(this.bytes.subarray(this.at, this.at + 1024)).split(/[\r\n]/)[0];
   }
 
+  /** Goes to the next word, which the line must have. */
+  toWord(what: string): void {
+    if (this.hasWord()) return;
+    this.refuse(`expected ${what}, but the ${this.at < this.bytes.length ? "line" : "file"} ends`);
+  }
+
   /** Steps over `byte` if it is next. */
   take(byte: number): boolean {
     if (this.#byte(this.at) !== byte) return false;
@@ -91,27 +96,23 @@ export class Scanner implements Source {
 
   /** Reads digits, or gives -1 if there are none. */
   index(): number {
-    let { at } = this, value = 0, digit = this.#byte(at) - ZERO;
-    if (digit >>> 0 > 9) return -1;
-    do {
-      value = 10 * value + digit;
-      digit = this.#byte(++at) - ZERO;
-    } while (digit >>> 0 <= 9);
+    const { bytes } = this, first = this.at, end = bytes.length;
+    let at = first, value = 0;
+    for (let digit; at < end && (digit = bytes[at] - ZERO) >= 0 && digit <= 9; at++) value = 10 * value + digit;
     this.at = at;
-    return value;
+    return at > first ? value : -1;
   }
 
   /** Reads a number, and leaves the cursor on what follows. Fortran's `1D+3` is one too. */
   number(what: string): number {
-    let at = this.#start = this.at, byte = this.#byte(at);
-    const sign = byte === MINUS ? -1 : 1;
-    if (byte === MINUS || byte === PLUS) byte = this.#byte(++at);
-    const first = at;
-    let high = 0, low = 0, lowDigits = 0, dropped = 0, point = -1;
-    for (;; byte = this.#byte(++at)) {
-      const digit = byte - ZERO;
-      if (digit >>> 0 > 9) {
-        if (byte !== POINT || point >= 0) break;
+    const { bytes } = this, start = this.#start = this.at, lead = this.#byte(start);
+    // Signs are often random, so they take no branch.
+    const sign = 1 - 2 * Number(lead === MINUS), first = start + (Number(lead === MINUS) | Number(lead === PLUS));
+    let at = first, high = 0, low = 0, lowDigits = 0, dropped = 0, point = -1;
+    for (const end = bytes.length; at < end; at++) {
+      const digit = bytes[at] - ZERO;
+      if (digit < 0 || digit > 9) {
+        if (digit !== POINT - ZERO || point >= 0) break;
         point = at;
       } else if (high < 1e14) high = 10 * high + digit;
       else if (lowDigits < 15) {
@@ -122,16 +123,20 @@ export class Scanner implements Source {
     if (at - first === (point < 0 ? 0 : 1)) return sign * this.#special(first, what);
     let power = dropped - (point < 0 ? 0 : at - point - 1);
     this.at = at;
-    if ((byte | 33) === 101) {
-      const isNegative = this.#byte(++this.at) === MINUS;
-      if (isNegative || this.#byte(this.at) === PLUS) this.at++;
-      const exponent = this.index();
-      if (exponent < 0) this.expected(what);
-      power += isNegative ? -exponent : exponent;
-    }
+    // One of d, D, e and E.
+    if ((this.#byte(at) | 33) === 101) power += this.#exponent(what);
     if (this.at - first > MAX_WORD) this.refuse(`a number is longer than ${MAX_WORD} characters`);
     const value = toDouble(high, low, lowDigits, power);
     return value === value ? sign * value : Number(this.digits());
+  }
+
+  #exponent(what: string): number {
+    this.at++;
+    const isNegative = this.take(MINUS);
+    if (!isNegative) this.take(PLUS);
+    const exponent = this.index();
+    if (exponent < 0) this.expected(what);
+    return isNegative ? 0 - exponent : exponent;
   }
 
   #special(at: number, what: string): number {
@@ -141,7 +146,7 @@ export class Scanner implements Source {
     return found === "nan" ? NaN : Infinity;
   }
 
-  /** Reads a number that is a whole word. */
+  /** Reads a number that ends a word. */
   value(what: string): number {
     const value = this.number(what);
     if (this.isAtBreak) return value;
