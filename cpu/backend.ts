@@ -10,6 +10,7 @@ import { CpuBuffer } from "./memory/buffer.ts";
 import { SMALL_BYTES } from "./memory/heap.ts";
 import { CpuStreaming } from "./memory/streaming.ts";
 import { newArray } from "./memory/system.ts";
+import { Direct } from "./run/direct.ts";
 import { Engine } from "./run/engine.ts";
 import { InsideRun } from "./run/inside.ts";
 import { OutsideRun } from "./run/outside.ts";
@@ -31,6 +32,7 @@ export class CpuBackend implements Backend {
   id = 1;
   readonly streaming: CpuStreaming = new CpuStreaming();
   readonly #engine = new Engine();
+  readonly direct: Direct = new Direct(this.#engine);
   #settings: Settings = {};
   #libraries = 0;
 

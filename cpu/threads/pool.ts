@@ -22,7 +22,7 @@ interface Runtime {
 /** More threads than this gain little on work that is bound by memory. */
 const MAX_DEFAULT_THREADS = 16;
 /** Below this much work, handing it out costs more than it saves. */
-const PARALLEL_WORK = 2 ** 17;
+export const PARALLEL_WORK = 2 ** 17;
 const CHUNK_WORK = 2 ** 16;
 const CHUNKS_PER_THREAD = 32;
 /** Starting threads takes a while, so a program must have done this much work to get them. */

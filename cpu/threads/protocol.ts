@@ -10,6 +10,7 @@ export const WORD = {
   sleepers: 32,
   stopped: 33,
   // The job, which holds still for as long as one of its chunks is claimed.
+  /** Negative for a task, whose code is a script. */
   kernel: 48,
   codeLength: 49,
   phase: 50,
@@ -33,19 +34,34 @@ export const SPIN_MS = 0.06;
 export function workerSource(): string {
   return `
 const { memory, shared, thread } = process.getBuiltinModule("node:worker_threads").workerData;
-const control = new Int32Array(shared), kernels = new Map();
+const control = new Int32Array(shared), kernels = new Map(), scripts = new Map();
+let lastTask;
 const env = { memory, sin: Math.sin, cos: Math.cos, tan: Math.tan, fmod: (a, b) => a % b };
 env.badIndex = () => {
   throw new RangeError();
 };
 
+function startTask(code) {
+  const text = new TextDecoder().decode(code), cut = text.indexOf("\\n"), body = text.slice(cut), job = {};
+  for (const [name, value, length, type] of JSON.parse(text.slice(0, cut))) {
+    job[name] = type ? new globalThis[type](memory.buffer, value, length) : value;
+  }
+  if (!scripts.has(body)) scripts.set(body, new Function(body));
+  return [scripts.get(body)(job)];
+}
+
 function run(chunk) {
-  let kernel = kernels.get(control[${WORD.kernel}]);
+  const id = control[${WORD.kernel}];
+  let kernel = kernels.get(id);
   if (!kernel) {
     if (kernels.size >= 512) kernels.clear();
     const code = new Uint8Array(shared, ${CONTROL_BYTES}, control[${WORD.codeLength}]).slice();
-    kernel = Object.values(new WebAssembly.Instance(new WebAssembly.Module(code), { env }).exports);
-    kernels.set(control[${WORD.kernel}], kernel);
+    if (id < 0) {
+      kernels.delete(lastTask);
+      kernel = startTask(code);
+      lastTask = id;
+    } else kernel = Object.values(new WebAssembly.Instance(new WebAssembly.Module(code), { env }).exports);
+    kernels.set(id, kernel);
   }
   const units = control[${WORD.units}], chunks = control[${WORD.chunks}];
   const scratch = control[${WORD.scratch}] + thread * control[${WORD.scratchStride}];

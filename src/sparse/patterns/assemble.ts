@@ -1,75 +1,51 @@
 // Makes a canonical pattern from entries in any order.
 
+import type { Task } from "../../../cpu/threads/task.ts";
+import { copyInto } from "../../../fusion/dtype.ts";
 import { gather, segment, stored } from "../../../fusion/graph/build.ts";
 import type { Node } from "../../../fusion/graph/node.ts";
 import { backend } from "../../core/runtime.ts";
-import { Sorter } from "../../order/radix.ts";
-import { scratch } from "../../order/scratch.ts";
-import { indexNode, Pattern, pointersFor, regroup } from "./pattern.ts";
+import { discard, firstRow, indexNode, pointersFrom, ROW_UNITS, runPass, type Units } from "./pass.ts";
+import { Pattern, pointersFor, powerAbove } from "./pattern.ts";
+import { type Sorted, sortEntries } from "./sort.ts";
 
-/** A pattern, and how the given entries map to its own. The maps are scratch, good until the next assembly. */
+type Floats = Float32Array | Float64Array;
+
+/** A pattern, and how the given entries map to its own. */
 export interface Assembly {
   readonly pattern: Pattern;
-  /** The given entries, sorted. It is missing if they were already. */
-  readonly order?: Int32Array;
+  /** The given entries, sorted. It is missing if they were already, with no duplicates. */
+  readonly order?: Node;
   /** Points at the first of each run of duplicates in `order`, if there are any. */
-  readonly runs?: Int32Array;
-  /** No run is longer. */
-  readonly longest: number;
+  readonly runs?: Node;
 }
-
-/** Rows this short are quicker to sort one by one than by a pass over the columns. */
-const SHORT_ROW = 16;
 
 /** From the row and the column of each entry. */
 export function assemble(rowCount: number, columnCount: number, rows: Int32Array, columns: Int32Array): Assembly {
-  const count = rows.length, pointers = pointersFor(rows, rowCount);
-  const order = scratch("order", count), indices = new Int32Array(count);
-  if (count <= SHORT_ROW * rowCount || columnCount > 4 * count || isSorted(rows)) {
-    distribute(pointers, rows, columns, indices, order);
-    return tidy(columnCount, pointers, indices, order);
+  if (isCanonical(rows, columns)) {
+    return { pattern: new Pattern(columnCount, pointersFor(rows, rowCount), columns.slice()) };
   }
-  // Going by columns first leaves every row sorted.
-  const starts = pointersFor(columns, columnCount),
-    others = scratch("rows", count),
-    sources = scratch("sources", count);
-  distribute(starts, columns, rows, others, sources);
-  regroup(starts, others, pointers, indices, order, sources);
-  return withoutDuplicates(new Pattern(columnCount, pointers, indices), order);
+  const coordinates = [indexNode(rows), indexNode(columns)] as const;
+  const sorted = sortEntries(rowCount, columnCount, ...coordinates);
+  discard(...coordinates);
+  return withoutDuplicates(columnCount, sorted);
 }
 
-function isSorted(indices: Int32Array): boolean {
-  for (let i = 1; i < indices.length; i++) if (indices[i - 1] > indices[i]) return false;
+function isCanonical(rows: Int32Array, columns: Int32Array): boolean {
+  for (let i = 1; i < rows.length; i++) {
+    if (rows[i - 1] > rows[i] || (rows[i - 1] === rows[i] && columns[i - 1] >= columns[i])) return false;
+  }
   return true;
 }
 
-/** Moves each item to its group in `target`, and notes in `sources` where it was. */
-function distribute(
-  pointers: Int32Array,
-  groups: Int32Array,
-  items: Int32Array,
-  target: Int32Array,
-  sources: Int32Array,
-): void {
-  const next = pointers.slice();
-  for (let entry = 0; entry < groups.length; entry++) {
-    const place = next[groups[entry]]++;
-    sources[place] = entry;
-    target[place] = items[entry];
+/** From rows whose columns may be unsorted or repeated. It takes over the arrays. */
+export function tidy(columnCount: number, pointers: Int32Array, indices: Int32Array): Assembly {
+  const pattern = new Pattern(columnCount, pointers, indices);
+  for (let row = 0; row < pattern.rows; row++) {
+    if (isIncreasing(indices, pointers[row], pointers[row + 1])) continue;
+    return assemble(pattern.rows, columnCount, pattern.rowsOfEntries(), indices);
   }
-}
-
-/** From rows whose columns may be unsorted or repeated. It takes over the arrays. `order` is each entry's source. */
-export function tidy(columnCount: number, pointers: Int32Array, indices: Int32Array, order?: Int32Array): Assembly {
-  const given = new Pattern(columnCount, pointers, indices);
-  let sorter: Sorter | undefined;
-  for (let row = 0; row < given.rows; row++) {
-    const start = pointers[row], end = pointers[row + 1];
-    if (isIncreasing(indices, start, end)) continue;
-    order ??= new Int32Array(indices.length).map((_, i) => i);
-    (sorter ??= new Sorter(indices, order, Math.min(given.longest, given.count))).sort(start, end);
-  }
-  return sorter ? withoutDuplicates(given, order!) : { pattern: given, order, longest: 1 };
+  return { pattern };
 }
 
 function isIncreasing(indices: Int32Array, start: number, end: number): boolean {
@@ -77,49 +53,128 @@ function isIncreasing(indices: Int32Array, start: number, end: number): boolean 
   return true;
 }
 
-/** Compacts a pattern whose rows are sorted, in its own arrays. */
-function withoutDuplicates({ rows, columns, count, pointers, indices, longest }: Pattern, order: Int32Array): Assembly {
-  const runs = scratch("runs", count + 1);
-  let kept = 0;
-  for (let row = 0, entry = 0; row < rows; pointers[++row] = kept) {
-    for (let last = -1, end = pointers[row + 1]; entry < end; entry++) {
-      const column = indices[entry];
-      if (column === last) continue;
-      runs[kept] = entry;
-      indices[kept++] = last = column;
+/** Sorted rows that may have duplicates. */
+interface Rows extends Units {
+  readonly starts: Int32Array;
+  readonly columns: Int32Array;
+}
+
+function countDistinct({ starts, columns, counts }: Rows & { counts: Int32Array }, first: number, last: number): void {
+  for (let row = first, entry = starts[first]; row < last; row++) {
+    let count = 0;
+    for (let before = -1, end = starts[row + 1]; entry < end; entry++) {
+      if (before !== (before = columns[entry])) count++;
+    }
+    counts[row + 1] = count;
+  }
+}
+
+const COUNT_DISTINCT: Task<Rows & { counts: Int32Array }> = {
+  start: (job) => (first, end) =>
+    countDistinct(job, firstRow(job.starts, first, job.units), firstRow(job.starts, end, job.units)),
+  uses: [firstRow, countDistinct],
+};
+
+interface Compacting extends Rows {
+  readonly pointers: Int32Array;
+  readonly indices: Int32Array;
+  readonly runs: Int32Array;
+}
+
+function compact({ starts, columns, pointers, indices, runs }: Compacting, first: number, last: number): void {
+  for (let row = first; row < last;) {
+    let entry = starts[row], kept = pointers[row];
+    // Rows with no duplicates make one loop, whose end is mispredicted only once.
+    while (row < last && starts[row + 1] - pointers[row + 1] === entry - kept) row++;
+    for (const end = starts[row]; entry < end; entry++) indices[kept] = columns[entry], runs[kept++] = entry;
+    if (row === last) break;
+    for (let before = -1, end = starts[++row]; entry < end; entry++) {
+      if (before !== (before = columns[entry])) indices[kept] = before, runs[kept++] = entry;
     }
   }
-  runs[kept] = count;
-  const pattern = new Pattern(columns, pointers, indices.subarray(0, kept));
-  return { pattern, order, runs: kept < count ? runs.subarray(0, kept + 1) : undefined, longest };
+  runs[indices.length] = columns.length;
+}
+
+const COMPACT: Task<Compacting> = {
+  start: (job) => (first, end) =>
+    compact(job, firstRow(job.starts, first, job.units), firstRow(job.starts, end, job.units)),
+  uses: [firstRow, compact],
+};
+
+function withoutDuplicates(columnCount: number, { pointers: starts, indices: columns, order }: Sorted): Assembly {
+  const common = {
+    name: "sparse duplicates",
+    units: ROW_UNITS,
+    work: 4 * (columns.size + starts.size),
+    transient: true,
+  };
+  const given = { starts, columns }, made = { counts: ["int32", starts.size] } as const;
+  const pointers = pointersFrom(runPass(COUNT_DISTINCT, { ...common, given, made }).counts), count = pointers.at(-1)!;
+  if (count === columns.size) {
+    discard(starts);
+    return { pattern: new Pattern(columnCount, pointers, columns), order };
+  }
+  const pointerNode = indexNode(pointers);
+  const { indices, runs } = runPass(COMPACT, {
+    ...common,
+    given: { ...given, pointers: pointerNode },
+    made: { indices: ["int32", count], runs: ["int32", count + 1] },
+  });
+  discard(starts, columns, pointerNode);
+  return { pattern: new Pattern(columnCount, pointers, indices), order, runs };
 }
 
 /** The values of the given entries as those of the pattern's, with duplicates added up. */
-export function arranged({ order, runs, longest }: Assembly, values: Node): Node {
-  const sorted = order && order.length > 0 ? gather(values, indexNode(order), 0, "trusted") : values;
-  return runs ? segment("add", sorted, indexNode(runs), longest) : sorted;
+export function arranged({ pattern, order, runs }: Assembly, values: Node): Node {
+  const sorted = order ? gather(values, order, 0, "trusted") : values;
+  return runs ? segment("add", sorted, runs, powerAbove(values.size - pattern.count + 1)) : sorted;
 }
 
-/** The same for floats that are at hand, with no copy of them or of the maps. */
-export function arrangedNow({ pattern: { count }, order, runs }: Assembly, values: Float32Array | Float64Array): Node {
-  const buffer = backend.store(values instanceof Float32Array ? "float32" : "float64", count, (given) => {
-    const target = given as typeof values;
-    if (!order) target.set(values);
-    else if (runs) addRuns(target, values, order, runs);
-    else for (let i = 0; i < count; i++) target[i] = values[order[i]];
-  });
-  return stored(buffer, [count]);
+interface Arranging extends Units {
+  readonly given: Floats;
+  readonly order: Int32Array;
+  /** Empty if there are no duplicates. */
+  readonly runs: Int32Array;
+  readonly values: Floats;
 }
 
-function addRuns(
-  target: Float32Array | Float64Array,
-  values: typeof target,
-  order: Int32Array,
-  runs: Int32Array,
-): void {
-  for (let i = 0, entry = 0; i < target.length; i++) {
-    let sum = values[order[entry++]];
-    for (const end = runs[i + 1]; entry < end; entry++) sum += values[order[entry]];
-    target[i] = sum;
+function arrange({ given, order, runs, values }: Arranging, first: number, last: number): void {
+  if (runs.length === 0) {
+    for (let i = first; i < last; i++) values[i] = given[order[i]];
+    return;
   }
+  // A loop this short has many cache misses under way at once.
+  for (let i = first; i < last; i++) values[i] = given[order[runs[i]]];
+  for (let i = first; i < last; i++) {
+    if (runs[i + 1] - runs[i] === 1) continue;
+    let sum = values[i];
+    for (let entry = runs[i] + 1; entry < runs[i + 1]; entry++) sum += given[order[entry]];
+    values[i] = sum;
+  }
+}
+
+const ARRANGE: Task<Arranging> = {
+  start: (job) => (first, end) =>
+    arrange(job, Math.floor(job.values.length * first / job.units), Math.floor(job.values.length * end / job.units)),
+  uses: [arrange],
+};
+
+/** The same for floats that are at hand. The result keeps neither them nor the maps alive. */
+export function arrangedNow(
+  { pattern: { count }, order, runs = indexNode(new Int32Array(0)) }: Assembly,
+  floats: Floats,
+): Node {
+  const dtype = floats instanceof Float32Array ? "float32" : "float64";
+  const given = stored(backend.store(dtype, floats.length, (target) => copyInto(target, floats)), [floats.length]);
+  if (!order) return given;
+  const { values } = runPass(ARRANGE, {
+    name: "sparse values",
+    given: { given, order, runs },
+    made: { values: [dtype, count] },
+    units: ROW_UNITS,
+    work: 8 * given.size,
+    transient: true,
+  });
+  discard(given, order, runs);
+  return values.at("cpu");
 }

@@ -1,164 +1,228 @@
-// The loops of the product of two sparse matrices, row by row (Gustavson, 1978).
+// The loops of the product of two sparse matrices, `c = a @ b`, row by row (Gustavson, 1978). They are tasks, so they
+// refer to nothing but each other.
 
-import { newArray } from "../../../cpu/memory/system.ts";
-import type { Routine } from "../../../fusion/graph/node.ts";
-import { ColumnSet } from "./columns.ts";
-import { checkCount, type Pattern } from "./pattern.ts";
+import type { Task, Zeros } from "../../../cpu/threads/task.ts";
+import { firstRow, type Units } from "./pass.ts";
 
-type Rows = Pick<Pattern, "pointers" | "indices">;
-
-/** The terms may far outnumber the entries. Rather than reserve room for more than this, the entries are counted. */
-const MOST_GUESSED = 2 ** 23;
-
-/** Takes the loads of `prefetch`, or they would be optimised away. */
-const sink = /* @__PURE__ */ new Int32Array(1);
-
-/** How many entries of the left factor are prefetched together. */
-const AHEAD = 128;
+export interface Factors extends Units {
+  readonly aPointers: Int32Array;
+  readonly aIndices: Int32Array;
+  readonly bPointers: Int32Array;
+  readonly bIndices: Int32Array;
+  /** The columns of `b`. */
+  readonly width: number;
+}
 
 /**
- * Touches both ends of the rows of `b` that the next entries of `a` select, so that the cache misses overlap. In the
- * loops over those rows, each would wait for a mispredicted branch. Takes and gives the end of the entries so treated.
+ * Touches the rows of `b` that the next entries of `a` select, so that the cache misses overlap. In the loops over those
+ * rows, each would wait for a mispredicted branch. Takes and gives the end of the entries so treated.
  */
-function prefetch(a: Rows, row: number, { pointers, indices, values }: Factor, done: number): number {
-  if (a.pointers[row + 1] <= done || indices.length === 0) return done;
-  const inner = a.indices, end = Math.min(a.pointers[row + 1] + AHEAD, inner.length), limit = indices.length - 1;
-  const words = new Int32Array(values.buffer, values.byteOffset, 2 * values.length), hasValues = values.length > 0;
+function prefetch(job: Factors, row: number, done: number, sink: Int32Array, valueWords?: Int32Array): number {
+  const { aPointers, aIndices, bPointers, bIndices } = job, limit = bIndices.length - 1;
+  const end = Math.min(aPointers[row + 1] + 128, aIndices.length);
   let touched = 0;
-  for (let p = done; p < end; p++) {
-    const first = Math.min(pointers[inner[p]], limit), last = Math.max(pointers[inner[p] + 1] - 1, 0);
-    touched ^= indices[first] ^ indices[last];
-    if (hasValues) touched ^= words[2 * first] ^ words[2 * last];
+  for (let p = Math.max(done, aPointers[row]); p < end; p++) {
+    const first = Math.min(bPointers[aIndices[p]], limit), last = Math.max(bPointers[aIndices[p] + 1] - 1, 0);
+    touched ^= bIndices[first] ^ bIndices[last];
+    if (valueWords) touched ^= valueWords[2 * first] ^ valueWords[2 * last];
   }
-  sink[0] = touched;
+  // Or the loads would be optimised away.
+  sink[sink.length - 1] = touched;
   return end;
 }
 
-export const LEFT = 0, RIGHT = 1, RESULT = 2;
+function wordsOf(values: Float64Array): Int32Array {
+  return new Int32Array(values.buffer, values.byteOffset, 2 * values.length);
+}
 
-/** For integers the values are bigints, which the same arithmetic serves. */
-interface Factor extends Rows {
+interface Counting extends Factors {
+  /** How many entries each row of `c` has, from element 1 on. */
+  readonly counts: Int32Array;
+}
+
+/** `marks` has, for each column, 1 plus the last row that had it. Gives what is left of `room`, and stops with none. */
+function countRows(job: Counting, first: number, last: number, marks: Int32Array, room: number): number {
+  const { aPointers, aIndices, bPointers, bIndices, counts } = job;
+  for (let row = first, done = 0; row < last; row++) {
+    const mark = row + 1, stop = room < 0 ? 0 : aPointers[mark];
+    if (stop > done) done = prefetch(job, row, done, marks);
+    let count = 0;
+    for (let p = aPointers[row]; p < stop; p++) {
+      for (let q = bPointers[aIndices[p]], end = bPointers[aIndices[p] + 1]; q < end; q++) {
+        const column = bIndices[q];
+        count = count + (0 - (marks[column] ^ mark) >>> 31) | 0;
+        marks[column] = mark;
+      }
+    }
+    room -= counts[mark] = count;
+  }
+  return room;
+}
+
+/** A product that is too large is not counted to its end. */
+export const COUNT: Task<Counting> = {
+  start: (job, zeros) => {
+    const marks = zeros("int32", job.width + 1) as Int32Array, { aPointers, units } = job;
+    let room = 2 ** 31;
+    return (first, end) => {
+      room = countRows(job, firstRow(aPointers, first, units), firstRow(aPointers, end, units), marks, room);
+    };
+  },
+  uses: [firstRow, prefetch, countRows],
+};
+
+/** A set of columns that gives them back in order, so that a row needs no sorting, and the row's sum in each. */
+interface Accumulator {
+  /** A bit for each column, and for each block of 1024 columns a bit for each of its words that is not 0. */
+  readonly words: Int32Array;
+  readonly blocks: Int32Array;
+  /** Room to list the blocks that are in use. */
+  readonly used: Int32Array;
+  readonly line: Float64Array;
+}
+
+function accumulator(width: number, hasValues: boolean, zeros: Zeros): Accumulator {
+  const ints = (length: number) => zeros("int32", length) as Int32Array, blocks = (width >> 10) + 1;
+  const line = zeros("float64", hasValues ? width : 0) as Float64Array;
+  return { words: ints((width >> 5) + 1), blocks: ints(blocks), used: ints(blocks + 1), line };
+}
+
+/** If the values are empty, it finds only the pattern. */
+interface Sweeping extends Factors {
+  readonly pointers: Int32Array;
+  readonly indices: Int32Array;
+  readonly aValues: Float64Array;
+  readonly bValues: Float64Array;
   readonly values: Float64Array;
 }
 
-/** One row of `c = a @ b`. `line` has an element for each column, and is left as it was found: all `zero`. */
-function multiplyRow(row: number, a: Factor, b: Factor, c: Factor, line: Float64Array, zero: number): void {
-  const { pointers, indices, values } = b;
-  for (let p = a.pointers[row], last = a.pointers[row + 1]; p < last; p++) {
-    const inner = a.indices[p], factor = a.values[p];
-    for (let q = pointers[inner], end = pointers[inner + 1]; q < end; q++) line[indices[q]] += factor * values[q];
+/** Puts the blocks in use in order, given how many are listed, and gives their number. */
+function orderBlocks(blocks: Int32Array, used: Int32Array, listed: number): number {
+  if (listed > 0 && blocks.length > 32 * listed) {
+    if (listed > 1) used.subarray(0, listed).sort();
+    return listed;
   }
-  collectRow(row, c, line, zero);
-}
-
-function collectRow(row: number, c: Factor, line: Float64Array, zero: number): void {
-  const { indices: columns, values: results } = c;
-  for (let r = c.pointers[row], end = c.pointers[row + 1]; r < end; r++) {
-    const column = columns[r];
-    results[r] = line[column];
-    line[column] = zero;
-  }
-}
-
-/** Adds what one row of the cotangent `c` gives to that of the `wanted` factor. */
-function pullRow(row: number, a: Factor, b: Factor, c: Factor, line: Float64Array, wanted: number): void {
-  const { pointers, indices, values } = b;
-  for (let r = c.pointers[row]; r < c.pointers[row + 1]; r++) line[c.indices[r]] = c.values[r];
-  for (let p = a.pointers[row]; p < a.pointers[row + 1]; p++) {
-    const start = pointers[a.indices[p]], end = pointers[a.indices[p] + 1];
-    let own = a.values[p];
-    if (wanted === RIGHT) { for (let q = start; q < end; q++) values[q] += own * line[indices[q]]; }
-    else {
-      for (let q = start; q < end; q++) own += values[q] * line[indices[q]];
-      a.values[p] = own;
-    }
-  }
-}
-
-/** The values of one of the three matrices from those of the other two: the derivatives of one trilinear form. */
-export const PRODUCT: Routine = {
-  name: "sparse product",
-  run(output, inputs, [wanted, columns, ...counts]) {
-    const line = newArray(output instanceof Float64Array ? "float64" : "int64", columns) as Float64Array, [zero] = line;
-    const given = inputs.slice(0, 2) as Float64Array[];
-    given.splice(wanted, 0, output as Float64Array);
-    if (wanted !== RESULT) given[wanted].fill(zero);
-    for (let batch = 0; batch * counts[wanted] < output.length; batch++) {
-      const [a, b, c] = given.map((values, role) => ({
-        pointers: inputs[2 * role + 2] as Int32Array,
-        indices: inputs[2 * role + 3] as Int32Array,
-        values: values.subarray(batch * counts[role]),
-      }));
-      for (let row = 0, done = 0; row < a.pointers.length - 1; row++) {
-        done = prefetch(a, row, b, done);
-        if (wanted === RESULT) multiplyRow(row, a, b, c, line, zero);
-        else pullRow(row, a, b, c, line, wanted);
-      }
-    }
-  },
-};
-
-const NO_VALUES = /* @__PURE__ */ new Float64Array(0);
-
-export function factorOf({ pointers, indices }: Rows, values: Float64Array = NO_VALUES): Factor {
-  return { pointers, indices, values };
-}
-
-/** Adds the columns of a row of `a @ b` to `columns`, and its terms to `line` if there is one. */
-function visitRow(row: number, a: Factor, b: Factor, columns: ColumnSet, line?: Float64Array): void {
-  const { pointers, indices, values } = b;
-  for (let p = a.pointers[row], last = a.pointers[row + 1], inner = a.indices; p < last; p++) {
-    const start = pointers[inner[p]], end = pointers[inner[p] + 1];
-    if (line) columns.addTerms(indices, start, end, values, a.values[p], line);
-    else columns.add(indices, start, end);
-  }
-}
-
-/** Writes the pattern of `c = a @ b`. If `c` has room for values, each row gets them while it is in the cache. */
-export function sweep(a: Factor, b: Factor, c: Factor, width: number): void {
-  const columns = new ColumnSet(width), { pointers, indices } = c;
-  const line = c.values.length > 0 ? newArray("float64", width) as Float64Array : undefined;
-  for (let row = 0, done = 0; row < pointers.length - 1; row++) {
-    pointers[row + 1] = pointers[row];
-    if (a.pointers[row] === a.pointers[row + 1]) continue;
-    done = prefetch(a, row, b, done);
-    visitRow(row, a, b, columns, line);
-    pointers[row + 1] = columns.drain(indices, pointers[row]);
-    if (line) collectRow(row, c, line, 0);
-  }
-}
-
-/** The terms of `a @ b`, and a bound on its entries. */
-export function sizesOf(a: Factor, b: Factor, width: number): { terms: number; room: number } {
-  const { pointers, indices } = a, starts = b.pointers, rows = pointers.length - 1;
-  let terms = 0, room = 0;
-  for (let row = 0, p = 0; row < rows; row++) {
-    let own = 0;
-    for (const end = pointers[row + 1]; p < end; p++) own += starts[indices[p] + 1] - starts[indices[p]];
-    terms += own;
-    room += Math.min(own, width);
-  }
-  return { terms, room: room > MOST_GUESSED ? countEntries(a, b, width) : room };
-}
-
-function countEntries(a: Factor, b: Factor, width: number): number {
-  const columns = new ColumnSet(width), spare = new Int32Array(Math.min(width, b.indices.length));
   let count = 0;
-  for (let row = 0, done = 0; row < a.pointers.length - 1; row++) {
-    if (a.pointers[row] === a.pointers[row + 1]) continue;
-    done = prefetch(a, row, b, done);
-    visitRow(row, a, b, columns);
-    count = checkCount(count + columns.drain(spare, 0));
+  for (let block = 0; block < blocks.length; block++) {
+    used[count] = block;
+    count = count + 1 - (Math.clz32(blocks[block]) >> 5) | 0;
   }
   return count;
 }
 
-/** The columns of a product's entries, from the patterns of its factors. */
-export const COLUMNS: Routine = {
-  name: "sparse product columns",
-  run(output, inputs, [width]) {
-    const [pointers, indices, starts, columns] = inputs as Int32Array[];
-    const c = factorOf({ pointers: new Int32Array(pointers.length), indices: output as Int32Array });
-    sweep(factorOf({ pointers, indices }), factorOf({ pointers: starts, indices: columns }), c, width);
+function sweepRows(job: Sweeping, first: number, last: number, { words, blocks, used, line }: Accumulator): void {
+  const { aPointers, aIndices, aValues, bPointers, bIndices, bValues, pointers, indices, values } = job;
+  const hasValues = values.length > 0, valueWords = hasValues ? wordsOf(bValues) : undefined;
+  // Among many blocks, it is quicker to list those in use than to look at them all.
+  const lists = blocks.length > 256;
+  for (let row = first, done = 0; row < last; row++) {
+    let entry = pointers[row], listed = 0;
+    if (entry === pointers[row + 1]) continue;
+    if (aPointers[row + 1] > done) done = prefetch(job, row, done, used, valueWords);
+    for (let p = aPointers[row], stop = aPointers[row + 1]; p < stop; p++) {
+      const inner = aIndices[p], factor = hasValues ? aValues[p] : 0;
+      for (let q = bPointers[inner], end = bPointers[inner + 1]; q < end; q++) {
+        const column = bIndices[q], block = column >> 10, bits = blocks[block];
+        if (lists && bits === 0) used[listed++] = block;
+        blocks[block] = bits | 1 << (column >> 5);
+        words[column >> 5] |= 1 << column;
+        if (hasValues) line[column] += factor * bValues[q];
+      }
+    }
+    for (let k = 0, count = orderBlocks(blocks, used, listed); k < count; k++) {
+      const block = used[k];
+      let outer = blocks[block];
+      blocks[block] = 0;
+      do {
+        const word = block << 5 | 31 - Math.clz32(outer & (0 - outer | 0));
+        let bits = words[word];
+        words[word] = 0;
+        do {
+          const column = indices[entry] = word << 5 | 31 - Math.clz32(bits & (0 - bits | 0));
+          if (hasValues) values[entry] = line[column], line[column] = 0;
+          entry = entry + 1 | 0;
+        } while ((bits &= bits - 1) !== 0);
+      } while ((outer &= outer - 1) !== 0);
+    }
+  }
+}
+
+/** Writes the columns of `c`, and each row's values while it is in the cache. */
+export const SWEEP: Task<Sweeping> = {
+  start: (job, zeros) => {
+    const sums = accumulator(job.width, job.values.length > 0, zeros), { pointers, units } = job;
+    return (first, end) => sweepRows(job, firstRow(pointers, first, units), firstRow(pointers, end, units), sums);
   },
+  uses: [firstRow, prefetch, wordsOf, accumulator, orderBlocks, sweepRows],
+};
+
+// With all three patterns known, each matrix's values follow from the other two's: they are the derivatives of one
+// trilinear form. For integers the values are bigints, which the same arithmetic serves.
+
+function lineFor({ values, width }: Sweeping, zeros: Zeros): Float64Array {
+  return zeros(values instanceof Float64Array ? "float64" : "int64", width + 1) as Float64Array;
+}
+
+/** `line` has an element for each column and one more, and is left as it was found: all zero. */
+function multiplyRows(job: Sweeping, first: number, last: number, line: Float64Array): void {
+  const { aPointers, aIndices, aValues, bPointers, bIndices, bValues, pointers, indices, values } = job;
+  const zero = line[job.width], valueWords = wordsOf(bValues), sink = new Int32Array(1);
+  for (let row = first, done = 0; row < last; row++) {
+    if (aPointers[row + 1] > done) done = prefetch(job, row, done, sink, valueWords);
+    for (let p = aPointers[row], stop = aPointers[row + 1]; p < stop; p++) {
+      const inner = aIndices[p], factor = aValues[p];
+      for (let q = bPointers[inner], end = bPointers[inner + 1]; q < end; q++) line[bIndices[q]] += factor * bValues[q];
+    }
+    for (let r = pointers[row], end = pointers[row + 1]; r < end; r++) {
+      const column = indices[r];
+      values[r] = line[column];
+      line[column] = zero;
+    }
+  }
+}
+
+/** Writes the values of `c`. */
+export const MULTIPLY: Task<Sweeping> = {
+  start: (job, zeros) => {
+    const line = lineFor(job, zeros), { pointers, units } = job;
+    return (first, end) => multiplyRows(job, firstRow(pointers, first, units), firstRow(pointers, end, units), line);
+  },
+  uses: [firstRow, prefetch, wordsOf, lineFor, multiplyRows],
+};
+
+/** From the cotangent `c`, writes that of `a` or adds to that of `b`. */
+function pullRows(job: Sweeping, first: number, last: number, line: Float64Array, toLeft: boolean): void {
+  const { aPointers, aIndices, aValues, bPointers, bIndices, bValues, pointers, indices, values } = job;
+  const zero = line[job.width], valueWords = wordsOf(bValues), sink = new Int32Array(1);
+  for (let row = first, done = 0; row < last; row++) {
+    if (aPointers[row + 1] > done) done = prefetch(job, row, done, sink, valueWords);
+    for (let r = pointers[row], end = pointers[row + 1]; r < end; r++) line[indices[r]] = values[r];
+    for (let p = aPointers[row]; p < aPointers[row + 1]; p++) {
+      const start = bPointers[aIndices[p]], end = bPointers[aIndices[p] + 1];
+      let own = toLeft ? zero : aValues[p];
+      if (!toLeft) { for (let q = start; q < end; q++) bValues[q] += own * line[bIndices[q]]; }
+      else {
+        for (let q = start; q < end; q++) own += bValues[q] * line[bIndices[q]];
+        aValues[p] = own;
+      }
+    }
+  }
+}
+
+export const PULL_LEFT: Task<Sweeping> = {
+  start: (job, zeros) => {
+    const line = lineFor(job, zeros), { pointers, units } = job;
+    return (first, end) => pullRows(job, firstRow(pointers, first, units), firstRow(pointers, end, units), line, true);
+  },
+  uses: [firstRow, prefetch, wordsOf, lineFor, pullRows],
+};
+
+/** All rows add to the same values, so it is one unit. */
+export const PULL_RIGHT: Task<Sweeping> = {
+  start: (job, zeros) => () => {
+    const line = lineFor(job, zeros);
+    job.bValues.fill(line[0]);
+    pullRows(job, 0, job.pointers.length - 1, line, false);
+  },
+  uses: [prefetch, wordsOf, lineFor, pullRows],
 };

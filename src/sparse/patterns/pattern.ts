@@ -1,14 +1,11 @@
 // Where a sparse matrix's entries are. Patterns are canonical (each row sorted, no duplicates), immutable and shared.
 
 import type { CpuBuffer } from "../../../cpu/memory/buffer.ts";
-import { copyInto } from "../../../fusion/dtype.ts";
-import { MemoryError } from "../../../fusion/errors.ts";
-import { stored } from "../../../fusion/graph/build.ts";
 import type { Node } from "../../../fusion/graph/node.ts";
-import { MAX_LENGTH } from "../../../fusion/shape.ts";
-import { fail } from "../../core/check.ts";
-import { backend, elementsOf } from "../../core/runtime.ts";
+import { elementsOf } from "../../core/runtime.ts";
 import { scratch } from "../../order/scratch.ts";
+import { discard, indexNode, taken } from "./pass.ts";
+import { sortEntries } from "./sort.ts";
 
 /** A pattern made from another, and for each of its entries the position that it had there. */
 export interface Derived {
@@ -18,31 +15,23 @@ export interface Derived {
 
 let lastId = 0;
 
-/** Patterns are in no place: a device gets a copy when it needs one. */
-export function indexNode(indices: Int32Array): Node {
-  return stored(backend.store("int32", indices.length, (target) => copyInto(target, indices)), [indices.length]).at(
-    undefined,
-  );
-}
-
-/** The same for indices that never change. They are the buffer's copy outside the heap, so evicting it costs nothing. */
+/** For indices that never change. They are the buffer's copy outside the heap, so evicting it costs nothing. */
 function sharedNode(indices: Int32Array): Node {
   const node = indexNode(indices);
   (node.buffer as CpuBuffer).array = indices;
   return node;
 }
 
-export function checkCount(count: number): number {
-  return count <= MAX_LENGTH
-    ? count
-    : fail(MemoryError, `the result would have more entries than the limit of ${MAX_LENGTH}`);
+/** A length rounded up to a power of two, so that similar patterns share their kernels. */
+export function powerAbove(length: number): number {
+  return Math.min(2 ** Math.ceil(Math.log2(length)), 0x7fffffff);
 }
 
 export class Pattern {
   readonly id: number = ++lastId;
   readonly rows: number;
   readonly count: number;
-  /** The most entries in a row, rounded up to a power of two, so that similar patterns share their kernels. */
+  /** No row has more entries. */
   readonly longest: number;
   #indices: Int32Array | undefined;
   #pointerNode: Node | undefined;
@@ -60,7 +49,7 @@ export class Pattern {
     else this.#indexNode = indices;
     let longest = 1;
     for (let row = 0; row < this.rows; row++) longest = Math.max(longest, pointers[row + 1] - pointers[row]);
-    this.longest = Math.min(2 ** Math.ceil(Math.log2(longest)), 0x7fffffff);
+    this.longest = powerAbove(longest);
   }
 
   get indices(): Int32Array {
@@ -81,8 +70,8 @@ export class Pattern {
   }
 
   /** Each entry's row. */
-  rowsOfEntries(): Int32Array {
-    const { pointers } = this, rows = new Int32Array(this.count);
+  rowsOfEntries(rows: Int32Array = new Int32Array(this.count)): Int32Array {
+    const { pointers } = this;
     for (let row = 0, entry = 0; row < this.rows; row++) while (entry < pointers[row + 1]) rows[entry++] = row;
     return rows;
   }
@@ -96,27 +85,13 @@ export function pointersFor(groups: Int32Array, count: number): Int32Array {
   return pointers;
 }
 
-/** Lists compressed rows by their columns, whose `starts` are given: each entry's row, and its position or its `label`. */
-export function regroup(
-  pointers: Int32Array,
-  indices: Int32Array,
-  starts: Int32Array,
-  rows: Int32Array,
-  sources: Int32Array,
-  labels?: Int32Array,
-): void {
-  const next = starts.slice();
-  for (let row = 0, entry = 0; row < pointers.length - 1; row++) {
-    for (const end = pointers[row + 1]; entry < end; entry++) {
-      const place = next[indices[entry]]++;
-      rows[place] = row;
-      sources[place] = labels ? labels[entry] : entry;
-    }
+function transpose(pattern: Pattern): Derived {
+  const { rows, columns, count } = pattern;
+  if (count === 0) {
+    return { pattern: new Pattern(rows, new Int32Array(columns + 1), pattern.indices), sources: pattern.indexNode };
   }
-}
-
-function transpose({ rows, columns, count, pointers, indices }: Pattern): Derived {
-  const starts = pointersFor(indices, columns), others = new Int32Array(count), sources = scratch("sources", count);
-  regroup(pointers, indices, starts, others, sources);
-  return { pattern: new Pattern(rows, starts, others), sources: indexNode(sources) };
+  const others = indexNode(pattern.rowsOfEntries(scratch("rows", count)));
+  const { pointers, indices, order } = sortEntries(columns, 1, pattern.indexNode, others);
+  discard(others);
+  return { pattern: new Pattern(rows, taken(pointers), indices), sources: order };
 }

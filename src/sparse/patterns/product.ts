@@ -1,32 +1,49 @@
 // The pattern and the values of the product of two sparse matrices, and their derivatives.
 
-import type { CpuBuffer } from "../../../cpu/memory/buffer.ts";
 import { isFloat } from "../../../fusion/dtype.ts";
 import { cast, filled, gather, map, routine, scatter } from "../../../fusion/graph/build.ts";
-import type { Node } from "../../../fusion/graph/node.ts";
+import type { Node, Routine } from "../../../fusion/graph/node.ts";
 import { withPullback } from "../../autodiff/custom.ts";
-import { computeAll, deviceOf } from "../../core/runtime.ts";
+import { backend, deviceOf } from "../../core/runtime.ts";
 import { openTapes } from "../../trace/tape.ts";
-import { inPlace, reserve, setRecipe, trimmed } from "./foreseen.ts";
-import { COLUMNS, factorOf, LEFT, PRODUCT, RESULT, RIGHT, sizesOf, sweep } from "./gustavson.ts";
+import { COUNT, MULTIPLY, PULL_LEFT, PULL_RIGHT, SWEEP } from "./gustavson.ts";
 import { remembered } from "./pairs.ts";
-import { checkCount, indexNode, Pattern } from "./pattern.ts";
+import { checkCount, indexNode, pointersFrom, ROW_UNITS, runPass } from "./pass.ts";
+import { Pattern } from "./pattern.ts";
 
 /** The values need a line as long as a row. With more columns than this for each entry, they wait until they are read. */
 const WIDEST_EAGER = 16;
 
-function structureOf(patterns: readonly Pattern[]): Node[] {
-  return patterns.flatMap((pattern) => [pattern.pointerNode, pattern.indexNode]);
-}
+const LEFT = 0, RIGHT = 1, RESULT = 2;
 
-function paramsOf(wanted: number, patterns: readonly Pattern[]): number[] {
-  return [wanted, patterns[RESULT].columns, ...patterns.map(({ count }) => count)];
+/** The values of one of the three matrices, from those of the other two and the three patterns. */
+const PRODUCT: Routine = {
+  name: "sparse product",
+  run(output, inputs, [wanted, width, ...counts]) {
+    const given = inputs.slice(0, 2) as Float64Array[], units = wanted === RIGHT ? 1 : ROW_UNITS;
+    given.splice(wanted, 0, output as Float64Array);
+    const [aPointers, aIndices, bPointers, bIndices, pointers, indices] = inputs.slice(2) as Int32Array[];
+    const structure = { aPointers, aIndices, bPointers, bIndices, pointers, indices, width, units };
+    const work = workOf(counts[LEFT], counts[RIGHT], bPointers.length - 1) + counts[RESULT];
+    for (let batch = 0; batch * counts[wanted] < output.length; batch++) {
+      const [aValues, bValues, values] = given.map((all, role) => all.subarray(batch * counts[role]));
+      const task = [PULL_LEFT, PULL_RIGHT, MULTIPLY][wanted];
+      backend.direct.share(task, { ...structure, aValues, bValues, values }, units, work);
+    }
+  },
+};
+
+/** As if the right factor's rows were all of one length. */
+function workOf(leftCount: number, rightCount: number, inner: number): number {
+  return 8 * leftCount * (1 + rightCount / Math.max(inner, 1));
 }
 
 function partial(wanted: number, operands: readonly Node[], patterns: readonly Pattern[]): Node {
   const all = [LEFT, RIGHT, RESULT], roles = all.filter((role) => role !== wanted), { count } = patterns[wanted];
+  const structure = patterns.flatMap((pattern) => [pattern.pointerNode, pattern.indexNode]);
+  const params = [wanted, patterns[RESULT].columns, ...patterns.map(({ count }) => count)];
   const forward = (values: Node[]) => [
-    routine(PRODUCT, values[0].dtype, [count], [...values, ...structureOf(patterns)], paramsOf(wanted, patterns)),
+    routine(PRODUCT, values[0].dtype, [count], [...values, ...structure], params),
   ];
   return withPullback(operands, forward, (inputs, _, [cotangent], input) => {
     const others = all.filter((role) => role !== roles[input]);
@@ -54,26 +71,29 @@ function byTerms(a: Node, b: Node, [left, right, result]: readonly Pattern[]): N
   return scatter(zeros, indexNode(target), terms, 0, "trusted");
 }
 
-/** The pattern of a product, and in the same pass its values, if the `factors` are given as computed `float64`s. */
-function multiplied(left: Pattern, right: Pattern, factors?: Node[]): { pattern: Pattern; values?: Node } {
-  const width = right.columns, a = factorOf(left), b = factorOf(right), { terms, room } = sizesOf(a, b, width);
-  const structure = structureOf([left, right]), pointers = new Int32Array(left.rows + 1);
-  const indexRoom = reserve("int32", room), valueRoom = factors && reserve("float64", room);
-  const found = [...factors?.map(({ buffer }) => buffer as CpuBuffer) ?? [], valueRoom].map((x) => x && inPlace(x));
-  const isWhole = !found.includes(undefined), [first, second, target] = isWhole ? found as Float64Array[] : [];
-  const c = factorOf({ pointers, indices: inPlace(indexRoom) as Int32Array }, target);
-  sweep(factorOf(a, first), factorOf(b, second), c, width);
-
-  const count = pointers[left.rows], indices = trimmed(indexRoom, count).at(undefined);
-  const pattern = new Pattern(width, pointers, indices), all = [left, right, pattern];
-  setRecipe(indices, COLUMNS, structure, [width], terms);
-  if (!isWhole) {
-    valueRoom?.release();
-    return { pattern };
-  }
-  const values = trimmed(valueRoom!, count);
-  setRecipe(values, PRODUCT, [...factors!, ...structureOf(all)], paramsOf(RESULT, all), terms);
-  return { pattern, values };
+/** The pattern of a product, and in the same pass its values, if the `factors` are given as `float64`s. */
+function multiplied(a: Pattern, b: Pattern, factors?: Node[]): { pattern: Pattern; values?: Node } {
+  const { columns: width } = b, sizes = { units: ROW_UNITS, work: workOf(a.count, b.count, b.rows) };
+  const empty = () => ({ pattern: new Pattern(width, new Int32Array(a.rows + 1), new Int32Array(0)) });
+  if (a.count === 0 || b.count === 0) return empty();
+  const given = {
+    aPointers: a.pointerNode,
+    aIndices: a.indexNode,
+    bPointers: b.pointerNode,
+    bIndices: b.indexNode,
+    width,
+  };
+  const made = { counts: ["int32", a.rows + 1] } as const;
+  const pointers = pointersFrom(runPass(COUNT, { name: "sparse product counts", given, made, ...sizes }).counts);
+  const count = pointers[a.rows], none = filled(0, "float64", [0]), [aValues, bValues] = factors ?? [none, none];
+  if (count === 0) return empty();
+  const { indices, values } = runPass(SWEEP, {
+    name: "sparse product",
+    given: { ...given, aValues, bValues, pointers: indexNode(pointers) },
+    made: { indices: ["int32", count], values: ["float64", factors ? count : 0] },
+    ...sizes,
+  });
+  return { pattern: new Pattern(width, pointers, indices), values: factors && values.at("cpu") };
 }
 
 /** Where the pattern of a product is kept, once it is known. */
@@ -89,7 +109,6 @@ export function product(a: Node, b: Node, left: Pattern, right: Pattern): { patt
   const wide = [a, b].map((x) => cast(x, isFloat(dtype) ? "float64" : "int64"));
   const isEager = !slot.pattern && isFloat(dtype) && a.buffer && b.buffer && openTapes.length === 0 &&
     right.columns <= WIDEST_EAGER * (left.count + right.count);
-  if (isEager) computeAll(wide);
   const { pattern, values } = slot.pattern
     ? { pattern: slot.pattern, values: undefined }
     : multiplied(left, right, isEager ? wide : undefined);

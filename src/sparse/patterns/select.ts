@@ -1,4 +1,5 @@
-import { checkCount, type Derived, indexNode, Pattern } from "./pattern.ts";
+import { checkCount, indexNode } from "./pass.ts";
+import { type Derived, Pattern } from "./pattern.ts";
 
 /** `length` indices from `start` on. */
 export interface Stretch {

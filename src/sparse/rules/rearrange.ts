@@ -9,7 +9,7 @@ import { fail } from "../../core/check.ts";
 import { deviceOf, elementsOf } from "../../core/runtime.ts";
 import { type Axes, knownValue, type Matrix, matrixOf } from "../matrix.ts";
 import { arranged, assemble } from "../patterns/assemble.ts";
-import { checkCount } from "../patterns/pattern.ts";
+import { checkCount } from "../patterns/pass.ts";
 import { selectDiagonal, selectEntries } from "../patterns/select.ts";
 
 /** Row pointers for more rows than this are worth avoiding, if the columns are fewer. */

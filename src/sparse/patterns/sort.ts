@@ -1,0 +1,170 @@
+// A stable radix sort of entries by row and column. One pass deals them into buckets of neighbouring rows, and each
+// bucket is then sorted while it is in the cache. Its loops are tasks, so they refer to nothing but each other.
+
+import type { Task, Zeros } from "../../../cpu/threads/task.ts";
+import type { Node } from "../../../fusion/graph/node.ts";
+import { discard, indexNode, pointersFrom, runPass, type Units } from "./pass.ts";
+
+/** Each unit is a stretch of the entries. An entry's bucket is its row shifted right by `shift`. */
+interface Dealing extends Units {
+  readonly rows: Int32Array;
+  readonly shift: number;
+  /** For each bucket and unit, from element 1 on: first how many entries it has, and then where they end. */
+  readonly cells: Int32Array;
+}
+
+function firstEntry({ rows, units }: Dealing, unit: number): number {
+  return Math.floor(rows.length * unit / units);
+}
+
+function tally(job: Dealing, unit: number, counts: Int32Array): void {
+  const { rows, shift, cells, units } = job;
+  counts.fill(0);
+  for (let i = firstEntry(job, unit), end = firstEntry(job, unit + 1); i < end; i++) counts[rows[i] >> shift]++;
+  for (let bucket = 0; bucket < counts.length; bucket++) cells[bucket * units + unit + 1] = counts[bucket];
+}
+
+const TALLY: Task<Dealing> = {
+  start: (job) => (first, end) => {
+    const counts = new Int32Array((job.cells.length - 1) / job.units);
+    for (let unit = first; unit < end; unit++) tally(job, unit, counts);
+  },
+  uses: [firstEntry, tally],
+};
+
+interface Moving extends Dealing {
+  readonly columns: Int32Array;
+  /** For each entry: its row, its column and where it was. */
+  readonly triples: Int32Array;
+}
+
+function deal(job: Moving, unit: number, next: Int32Array): void {
+  const { rows, columns, shift, cells, units, triples } = job;
+  for (let bucket = 0; bucket < next.length; bucket++) next[bucket] = cells[bucket * units + unit];
+  for (let i = firstEntry(job, unit), end = firstEntry(job, unit + 1); i < end; i++) {
+    const row = rows[i], at = 3 * next[row >> shift]++;
+    triples[at] = row;
+    triples[at + 1] = columns[i];
+    triples[at + 2] = i;
+  }
+}
+
+const DEAL: Task<Moving> = {
+  start: (job) => (first, end) => {
+    const next = new Int32Array((job.cells.length - 1) / job.units);
+    for (let unit = first; unit < end; unit++) deal(job, unit, next);
+  },
+  uses: [firstEntry, deal],
+};
+
+/** Each unit is a bucket. */
+interface Sorting extends Units {
+  readonly triples: Int32Array;
+  /** Where each bucket's entries start. */
+  readonly starts: Int32Array;
+  readonly shift: number;
+  /** How many bits the columns have, or 0 if each row's are in order already. */
+  readonly columnBits: number;
+  /** Each entry's column, and where it was. */
+  readonly indices: Int32Array;
+  readonly order: Int32Array;
+  readonly pointers: Int32Array;
+}
+
+/** Turns counts into the place of the first of each, from `start` on. */
+function placesOf(counts: Int32Array, length: number, start: number): void {
+  for (let i = 0; i < length; i++) {
+    const count = counts[i];
+    counts[i] = start;
+    start = start + count | 0;
+  }
+}
+
+/** Moves the triples into the order of `bits` bits of their columns. */
+function byDigit(source: Int32Array, target: Int32Array, shift: number, bits: number, places: Int32Array): void {
+  const mask = (1 << bits) - 1, { length } = source;
+  places.fill(0, 0, mask + 1);
+  for (let i = 1; i < length; i += 3) places[source[i] >> shift & mask] += 3;
+  placesOf(places, mask + 1, 0);
+  for (let i = 0; i < length; i += 3) {
+    const column = source[i + 1], digit = column >> shift & mask, at = places[digit];
+    places[digit] = at + 3;
+    target[at] = source[i];
+    target[at + 1] = column;
+    target[at + 2] = source[i + 2];
+  }
+}
+
+/** Moves the triples to their rows in the result. Each row's counter ends as the next row's pointer. */
+function byRow({ starts, shift, indices, order, pointers }: Sorting, bucket: number, source: Int32Array): void {
+  const first = bucket << shift, places = pointers.subarray(first + 1, first + 1 + 2 ** shift).fill(0);
+  for (let i = 0; i < source.length; i += 3) places[source[i] - first]++;
+  placesOf(places, places.length, starts[bucket]);
+  for (let i = 0; i < source.length; i += 3) {
+    const at = places[source[i] - first]++;
+    indices[at] = source[i + 1];
+    order[at] = source[i + 2];
+  }
+}
+
+function sortBucket(job: Sorting, bucket: number, spares: Int32Array[], places: Int32Array, zeros: Zeros): void {
+  const { triples, starts, columnBits } = job, count = starts[bucket + 1] - starts[bucket];
+  const passes = count < 2 ? 0 : Math.ceil(columnBits / Math.max(4, Math.min(11, 32 - Math.clz32(count))));
+  let source = triples.subarray(3 * starts[bucket], 3 * starts[bucket + 1]);
+  for (let pass = 0, bits = Math.ceil(columnBits / passes); pass < passes; pass++) {
+    const spare = spares[pass & 1];
+    if (!(spare?.length >= 3 * count)) spares[pass & 1] = zeros("int32", 4 * count) as Int32Array;
+    byDigit(source, source = spares[pass & 1].subarray(0, 3 * count), pass * bits, bits, places);
+  }
+  byRow(job, bucket, source);
+}
+
+const SORT: Task<Sorting> = {
+  start: (job, zeros) => {
+    const spares: Int32Array[] = [], places = new Int32Array(Math.min(1 << 11, 16 + job.triples.length));
+    return (first, end) => {
+      if (first === 0) job.pointers[0] = 0;
+      for (let bucket = first; bucket < end; bucket++) sortBucket(job, bucket, spares, places, zeros);
+    };
+  },
+  uses: [placesOf, byDigit, byRow, sortBucket],
+};
+
+/** A bucket of this many entries fits the cache, and dealing into more buckets than that would not. */
+const BUCKET_ENTRIES = 2 ** 11, MOST_BUCKETS = 2 ** 9;
+const STRETCH_ENTRIES = 2 ** 15, MOST_STRETCHES = 64;
+
+function bitsBelow(limit: number): number {
+  return 32 - Math.clz32(Math.max(limit - 1, 0));
+}
+
+/** Compressed rows, with duplicates side by side, and where each entry was. They are the caller's to discard. */
+export type Sorted = Record<"pointers" | "indices" | "order", Node>;
+
+/** Takes each entry's row and column, for at least one entry. With a `columnCount` of 1, it sorts by rows alone. */
+export function sortEntries(rowCount: number, columnCount: number, rows: Node, columns: Node): Sorted {
+  const { size: count } = rows, wanted = Math.min(Math.ceil(count / BUCKET_ENTRIES), MOST_BUCKETS);
+  const shift = bitsBelow(Math.ceil(rowCount / wanted)), buckets = (rowCount - 1 >> shift) + 1;
+  const units = Math.min(Math.ceil(count / STRETCH_ENTRIES), MOST_STRETCHES);
+  const common = { name: "sparse sort", units, work: 16 * count, transient: true };
+  const tallied = runPass(TALLY, {
+    ...common,
+    given: { rows, shift },
+    made: { cells: ["int32", buckets * units + 1] },
+  });
+  const ends = pointersFrom(tallied.cells), cells = indexNode(ends);
+  const { triples } = runPass(DEAL, {
+    ...common,
+    given: { rows, columns, shift, cells },
+    made: { triples: ["int32", 3 * count] },
+  });
+  const starts = indexNode(new Int32Array(buckets + 1).map((_, bucket) => ends[bucket * units]));
+  const sorted = runPass(SORT, {
+    ...common,
+    units: buckets,
+    given: { triples, starts, shift, columnBits: bitsBelow(columnCount) },
+    made: { pointers: ["int32", rowCount + 1], indices: ["int32", count], order: ["int32", count] },
+  });
+  discard(cells, triples, starts);
+  return sorted;
+}
