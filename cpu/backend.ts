@@ -46,6 +46,7 @@ export class CpuBackend implements Backend {
     }
     const { backend, threads, heapBytes, tinyInJs } = this.#settings = { ...this.#settings, ...changes };
     this.#engine.configure(threads, heapBytes);
+    this.direct.forget();
     this.id = this.#libraries << 16 | (threads ?? 0) << 3 | (backend === "js" ? 2 : 1) | (tinyInJs === false ? 4 : 0);
   }
 

@@ -68,6 +68,40 @@ for (const [backend, dtype] of [["wasm", "float64"], ["wasm", "float32"], ["js",
       checkEigh(add(a, T(a)));
     });
 
+    // Enough members for the vector lanes, and some over.
+    test.each([[4100, 1, 1], [1030, 2, 3], [203, 5, 1], [13, 32, 1], [5, 33, 40]])(
+      "%d systems of side %d",
+      (count, n, width) => {
+        const a = random([count, n, n], dtype),
+          b = random([count, n, width], dtype),
+          p = definite([count, n, n], dtype);
+        expectSolves(a, linalg.solve(a, b), b);
+        const l = linalg.cholesky(add(lz.tril(p), lz.triu(lz.full([n, n], NaN, { dtype }), { k: 1 })));
+        expectNear(matmul(l, T(l)), p);
+        expect(largest(lz.triu(l, { k: 1 }))).toBe(0);
+        expectSolves(p, linalg.choleskySolve(l, b), b);
+        expectSolves(p, lz.astype(linalg.solveNormalEquation({ ata: p, atb: b }), dtype), b);
+        expectSolves(lz.tril(p), linalg.solveTriangular(p, b, { lower: true }), b);
+        expectSolves(lz.triu(p), linalg.solveTriangular(p, b), b);
+      },
+    );
+
+    test("one bad member of a large batch is named, and a NaN spoils only its own", () => {
+      const p = definite([300, 5, 5], dtype), b = random([300, 5, 1], dtype);
+      const isBad = lz.reshape(lz.equal(lz.arange(300), 211), [300, 1, 1]);
+      const withMember = (member) => lz.where(isBad, member, p);
+      const twice = lz.take(p, array([0, 1, 2, 1, 4], { dtype: "int32" }), { axis: 1 });
+      expect(() => linalg.solve(withMember(twice), b).toArray()).toThrow("[211] of the batch is singular");
+      expect(() => linalg.solveTriangular(withMember(0), b).toArray()).toThrow("[211] of the batch is singular");
+      for (const last of [0, -1]) {
+        const member = multiply(eye(5, { dtype }), array([1, 1, 1, 1, last], { dtype }));
+        expect(() => linalg.cholesky(withMember(member)).toArray()).toThrow("[211] of the batch is not positive");
+      }
+      for (const x of [linalg.cholesky(withMember(NaN)), linalg.solve(withMember(NaN), b)]) {
+        expect(x.toArray().flatMap((member, i) => member.flat().some(Number.isNaN) ? [i] : [])).toEqual([211]);
+      }
+    });
+
     test.each([[1, 5], [5, 1], [9, 9], [70, 33], [33, 70], [128, 128], [170, 135]])("%d by %d", (rows, columns) => {
       const a = random([2, rows, columns], dtype);
       checkQr(a);

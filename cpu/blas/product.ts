@@ -8,6 +8,7 @@ import {
   contiguousLoads,
   convert,
   type Expr,
+  expressionsIn,
   load,
   newSlot,
   position,
@@ -18,7 +19,7 @@ import { Partials } from "../../fusion/loops/partials.ts";
 import type { Phase } from "../../fusion/loops/program.ts";
 import { isSymmetric, replacing, sidesOf } from "../../fusion/loops/sides.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
-import { nestOf } from "../../fusion/plan/steps.ts";
+import { nestOf, partsOf } from "../../fusion/plan/steps.ts";
 import { plainPhase } from "../loops/plain.ts";
 import type { NativeCall, NativeProducts } from "../loops/target.ts";
 import { type Blas, callOf } from "./calls.ts";
@@ -70,8 +71,9 @@ function blocksOf(frame: Frame, cut: Loop, wanted: number): { frame: Frame; rewr
 
 function destinationOf(nest: Nest, product: Expr, frame: Frame, isHalf: boolean, copies: number): Destination {
   const { batch, rows, columns } = frame, { dtype } = product;
+  const read = expressionsIn(partsOf(nest.sinks)).map(({ slot }) => slot);
   const fits = ({ slot, at }: Nest["sinks"][number]) =>
-    slot.dtype === dtype && stridedOf(slot, at, batch, rows, columns);
+    slot.dtype === dtype && !read.includes(slot) && stridedOf(slot, at, batch, rows, columns);
   const own = !isHalf && copies === 1 && nest.sinks.find(fits);
   if (own) return { slot: own.slot, at: () => own.at, value: load(own.slot, own.at) };
 

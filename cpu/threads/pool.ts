@@ -60,6 +60,8 @@ function runChunk(
 }
 
 export class Pool {
+  /** How many launches have met an error on some thread. */
+  failures = 0;
   #control: Int32Array | undefined;
   #code: Uint8Array | undefined;
   #workSoFar = 0;
@@ -99,7 +101,10 @@ export class Pool {
     else if (alone || !this.#isReady(kernel, work)) {
       const chunks = chunksFor(units, work, 1);
       for (let chunk = 0; chunk < chunks; chunk++) runChunk(run, chunk, chunks, units, at);
-    } else return this.#share(kernel, phase, units, chunksFor(units, work, this.threads), at);
+    } else if (!this.#share(kernel, phase, units, chunksFor(units, work, this.threads), at)) {
+      this.failures++;
+      return false;
+    }
     return true;
   }
 

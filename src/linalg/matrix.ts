@@ -1,7 +1,5 @@
 // The mutable matrices that factorisations work on. They are all `float64`, so that each loop sees one kind of array.
 
-import type { Node } from "../../fusion/graph/node.ts";
-
 /** The elements of a routine's operand or result. */
 export type Floats = Float32Array | Float64Array;
 
@@ -18,13 +16,13 @@ export class Matrix {
     /** The distance to the next row, and to the next column. */
     readonly down: number,
     readonly across: number,
-    /** `data` as a vector that kernels can read, if it lies in their memory. */
-    readonly node?: Node,
+    /** Whether kernels can work on it. */
+    readonly inHeap = false,
   ) {}
 
   /** By default, all that lies below and to the right. */
   block(row: number, column: number, rows = this.rows - row, columns = this.columns - column): Matrix {
-    return new Matrix(this.data, this.at(row, column), rows, columns, this.down, this.across, this.node);
+    return new Matrix(this.data, this.at(row, column), rows, columns, this.down, this.across, this.inHeap);
   }
 
   row(row: number, from = 0): Matrix {
@@ -32,7 +30,7 @@ export class Matrix {
   }
 
   get transposed(): Matrix {
-    return new Matrix(this.data, this.start, this.columns, this.rows, this.across, this.down, this.node);
+    return new Matrix(this.data, this.start, this.columns, this.rows, this.across, this.down, this.inHeap);
   }
 
   /** With its rows and its columns in reverse. */
@@ -44,7 +42,7 @@ export class Matrix {
   /** As one row. */
   get diagonal(): Matrix {
     const length = Math.min(this.rows, this.columns);
-    return new Matrix(this.data, this.start, 1, length, 0, this.down + this.across, this.node);
+    return new Matrix(this.data, this.start, 1, length, 0, this.down + this.across, this.inHeap);
   }
 
   at(row: number, column: number): number {

@@ -7,7 +7,9 @@ import { matrixProduct } from "../ops/contract.ts";
 import { factorCholesky } from "./algorithms/cholesky.ts";
 import { factorLu } from "./algorithms/lu.ts";
 import { solveLower, solveUpper } from "./algorithms/triangular.ts";
+import { CHOLESKY, DEFINITE, FACTORED, GENERAL, LOWER, UPPER } from "./algorithms/unblocked.ts";
 import { batched, Defect, sidesOf } from "./batch.ts";
+import type { LaneAlgorithm } from "./lanes.ts";
 import type { Matrix } from "./matrix.ts";
 import { identity, transposed, triangleOf } from "./nodes.ts";
 import type { Workspace } from "./workspace.ts";
@@ -17,6 +19,7 @@ export type Solver = (a: Node, b: Node) => Node;
 interface Method {
   /** Overwrites `b` with the solution. */
   solve(space: Workspace, a: Matrix, b: Matrix): void;
+  readonly inLanes: LaneAlgorithm;
   /** Solves the transpose of the system that `a` stands for. Without this, the system is symmetric. */
   solveTransposed?(a: Node, b: Node): Node;
   /** The cotangent of `a`, from that of the full matrix that it stands for. */
@@ -24,10 +27,15 @@ interface Method {
 }
 
 function solver(name: string, method: Method, variant?: string): Solver {
-  const run = batched(name, (space, [a, b]) => {
-    method.solve(space, a, b);
-    return [b];
-  }, variant);
+  const run = batched(
+    name,
+    (space, [a, b]) => {
+      method.solve(space, a, b);
+      return [b];
+    },
+    variant,
+    method.inLanes,
+  );
   const solve: Solver = (a, b) =>
     withPullback([a, b], (operands) => run(operands, [sidesOf(b)]), ([a], [x], [cotangent], input) => {
       const ofB = (method.solveTransposed ?? solve)(a, cotangent);
@@ -68,6 +76,7 @@ export function generalSolver(name: string): Solver {
       solveLower(space, checkRegular(a), b, true);
       solveUpper(space, a, b);
     },
+    inLanes: GENERAL,
     solveTransposed: (a, b) => solve(transposed(a), b),
     pull: (full) => full,
   });
@@ -77,6 +86,7 @@ export function generalSolver(name: string): Solver {
 function triangularSolver(isLower: boolean): Solver {
   return solver("solveTriangular", {
     solve: (space, a, b) => (isLower ? solveLower : solveUpper)(space, checkRegular(a), b),
+    inLanes: isLower ? LOWER : UPPER,
     solveTransposed: (a, b) => (isLower ? upperSolver : lowerSolver)(transposed(a), b),
     pull: (full) => triangleOf(full, isLower),
   }, isLower ? "lower" : "upper");
@@ -88,6 +98,7 @@ export const upperSolver: Solver = /* @__PURE__ */ triangularSolver(false);
 /** Takes the Cholesky factor. */
 export const factoredSolver: Solver = /* @__PURE__ */ solver("choleskySolve", {
   solve: (space, l, b) => solveFactored(space, checkRegular(l), b),
+  inLanes: FACTORED,
   pull: (full, l) => triangleOf(matrixProduct(symmetricSum(full), triangleOf(l, true)), true),
 });
 
@@ -97,13 +108,16 @@ export const definiteSolver: Solver = /* @__PURE__ */ solver("solveNormalEquatio
     factorCholesky(space, a);
     solveFactored(space, a, b);
   },
+  inLanes: DEFINITE,
   pull: foldedDown,
 });
 
-const runCholesky = /* @__PURE__ */ batched("cholesky", (space, [a]) => {
+function lowerFactor(space: Workspace, [a]: Matrix[]): Matrix[] {
   factorCholesky(space, a);
   return [a.keepLower()];
-});
+}
+
+const runCholesky = /* @__PURE__ */ batched("cholesky", lowerFactor, undefined, CHOLESKY);
 
 export function choleskyOf(a: Node): Node {
   return withPullback([a], (operands) => runCholesky(operands, [sidesOf(a)]), (_, [l], [cotangent]) => {

@@ -1,44 +1,37 @@
 // A factorisation's scratch memory, and the products of its blocks.
 //
-// Large scratch is pinned in the heap, where the compiler's kernels read blocks in place. These buffers do change, but
-// only between products, and neither they nor the products outlive the routine.
+// Large scratch is pinned in the heap, where the compiler's kernels work on blocks in place. These buffers do change, but
+// they do not outlive the routine.
 
 import type { CpuBuffer } from "../../cpu/memory/buffer.ts";
 import { newArray } from "../../cpu/memory/system.ts";
 import type { FloatType } from "../../fusion/dtype.ts";
-import { cast, contract, scalar, stored, view } from "../../fusion/graph/build.ts";
-import type { Node } from "../../fusion/graph/node.ts";
-import { sub } from "../core/formula.ts";
-import { backend, computeAll } from "../core/runtime.ts";
-import { Matrix } from "./matrix.ts";
+import { backend } from "../core/runtime.ts";
+import { type Block, launchCopy, launchProduct } from "./kernels.ts";
+import { type Floats, Matrix } from "./matrix.ts";
 import { addProduct } from "./multiply.ts";
 
-/** From this many multiply-adds on, a product is worth a kernel's launch. */
-const KERNEL_TERMS = 2 ** 14;
+/** From this many multiply-adds on, a product is worth a kernel's launch, and from this many elements on, a copy. */
+const KERNEL_TERMS = 2 ** 14, KERNEL_ELEMENTS = 2 ** 15;
 /** The least elements that are reserved at a time. */
 const CHUNK = { heap: 2 ** 16, plain: 2 ** 7 };
 
 interface Chunk {
   readonly data: Float64Array;
-  readonly node?: Node;
-}
-
-/** The elements themselves. Unless the buffer is pinned, they are valid only until the heap is next used. */
-function elementsOf(buffer: CpuBuffer): Float64Array {
-  return (buffer.array ?? buffer.heap!.view("float64", buffer.address, buffer.length)) as Float64Array;
+  /** If it is pinned in the heap. */
+  readonly buffer?: CpuBuffer;
 }
 
 function heapChunk(length: number): Chunk {
-  const buffer = backend.store("float64", length, () => {}) as CpuBuffer, data = elementsOf(buffer);
-  if (buffer.address < 0) return { data };
+  const buffer = backend.store("float64", length, () => {}) as CpuBuffer;
+  if (buffer.address < 0) return { data: buffer.array as Float64Array };
   buffer.pins++;
-  return { data, node: stored(buffer, [length]) };
+  return { data: buffer.heap!.view("float64", buffer.address, length) as Float64Array, buffer };
 }
 
-/** The start is an argument, so that blocks of one shape share a plan. */
-function window({ node, start }: Matrix, shape: number[], steps: number[]): Node {
-  const axis = { offset: 0, shift: scalar(start, "int32"), steps: steps.map((step, i) => shape[i] > 1 ? step : 0) };
-  return view(node!, shape, [axis]);
+/** The elements of `data` from `start` on, in a matrix's shape. */
+function packed(data: Floats, start: number, { rows, columns }: Matrix): Block {
+  return { data, start, rows, columns, down: columns, across: 1 };
 }
 
 export class Workspace {
@@ -57,11 +50,11 @@ export class Workspace {
       this.#current++;
       this.#used = 0;
     }
-    const { data, node } = chunks[this.#current] ??= this.usesHeap
+    const { data, buffer } = chunks[this.#current] ??= this.usesHeap
       ? heapChunk(Math.max(length, CHUNK.heap))
-      : { data: newArray("float64", Math.max(length, CHUNK.plain)) as Float64Array, node: undefined };
+      : { data: newArray("float64", Math.max(length, CHUNK.plain)) as Float64Array, buffer: undefined };
     this.#used += length;
-    return new Matrix(data, this.#used - length, rows, columns, down, 1, node);
+    return new Matrix(data, this.#used - length, rows, columns, down, 1, buffer !== undefined);
   }
 
   zeros(rows: number, columns: number): Matrix {
@@ -83,43 +76,43 @@ export class Workspace {
   }
 
   close(): void {
-    for (const { node } of this.#chunks) {
-      const buffer = node?.buffer as CpuBuffer | undefined;
+    for (const { buffer } of this.#chunks) {
       if (buffer === undefined) continue;
       buffer.pins--;
       buffer.heap!.remove(buffer);
     }
   }
 
+  /** Fills a matrix from one of the routine's operands, row by row from `at` on. */
+  load(matrix: Matrix, source: Floats, at: number): void {
+    if (isLarge(matrix)) launchCopy(matrix, packed(source, at, matrix));
+    else matrix.load(source, at);
+  }
+
+  /** The reverse, into the routine's result. */
+  save(matrix: Matrix, target: Floats, at: number): void {
+    if (isLarge(matrix)) launchCopy(packed(target, at, matrix), matrix);
+    else matrix.save(target, at);
+  }
+
   /** `c = a b`, where `c` overlaps neither. */
   multiply(c: Matrix, a: Matrix, b: Matrix): Matrix {
-    if (suitsKernel(c, a, b)) this.#launch(c, a, b, false);
+    if (suitsKernel(c, a, b)) launchProduct(c, a, b, this.precision, false);
     else addProduct(c.fill(0), a, b, 1);
     return c;
   }
 
   /** `c −= a b`, where `c` overlaps neither. */
   subtractProduct(c: Matrix, a: Matrix, b: Matrix): void {
-    if (suitsKernel(c, a, b)) this.#launch(c, a, b, true);
+    if (suitsKernel(c, a, b)) launchProduct(c, a, b, this.precision, true);
     else addProduct(c, a, b, -1);
-  }
-
-  #launch(c: Matrix, a: Matrix, b: Matrix, subtracts: boolean): void {
-    if (c.across !== 1 && c.down === 1) return this.#launch(c.transposed, b.transposed, a.transposed, subtracts);
-    const { rows, columns } = c, terms = a.columns;
-    // A product with a vector is bound by its loads, so narrowing them would gain nothing.
-    const dtype = rows > 1 && columns > 1 ? this.precision : "float64";
-    const left = cast(window(a, [rows, 1, terms], [a.down, 0, a.across]), dtype);
-    const right = cast(window(b, [1, columns, terms], [0, b.across, b.down]), dtype);
-    const product = cast(contract(left, right, [2]), "float64");
-    const result = subtracts ? sub(window(c, [rows, columns], [c.down, c.across]), product) : product;
-    computeAll([result]);
-    c.copy(new Matrix(elementsOf(result.buffer as CpuBuffer), 0, rows, columns, columns, 1));
-    result.buffer!.release();
   }
 }
 
 function suitsKernel(c: Matrix, a: Matrix, b: Matrix): boolean {
-  return c.rows * c.columns * a.columns >= KERNEL_TERMS && c.node !== undefined && a.node !== undefined &&
-    b.node !== undefined;
+  return c.rows * c.columns * a.columns >= KERNEL_TERMS && c.inHeap && a.inHeap && b.inHeap;
+}
+
+function isLarge({ rows, columns, inHeap }: Matrix): boolean {
+  return inHeap && rows * columns >= KERNEL_ELEMENTS;
 }

@@ -30,7 +30,7 @@ export class Rotations {
   #last = -1;
 
   constructor(readonly space: Workspace, readonly basis: Matrix) {
-    if (basis.columns < LONG_ROW || basis.node === undefined) return;
+    if (basis.columns < LONG_ROW || !basis.inHeap) return;
     this.#cosines = space.matrix(SWEEPS, basis.rows).fill(1);
     this.#sines = space.zeros(SWEEPS, basis.rows);
   }
