@@ -53,7 +53,7 @@ if (shown[0] < 0) quit(`there is no user "${user}". The first few are ${users.sl
 function solveRows(ownA: lz.NDArray<"float64">, ownB: lz.NDArray<"float64">, P: Floats, total: Total): Floats {
   const [A, b, count] = total([ownA, ownB, lz.sum(P, { axis: 1 })] as const);
   const n = lz.maximum(count, 1).pipe(lz.reshape([-1, 1, 1]));
-  const L = lz.linalg.cholesky(lz.add(A, lz.multiply(n, lz.multiply(lambda, lz.eye(rank)))));
+  const L = lz.expr`cholesky(${A} + ${n} * (${lambda} * eye(${rank})))`;
   return lz.evaluate(lz.astype(lz.linalg.choleskySolve(L, b, { vector: true }), "float32"));
 }
 

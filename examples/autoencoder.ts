@@ -36,8 +36,7 @@ const [initial, unravel] = lz.ravel({ ...layer(weightKey, [PIXELS, HIDDEN], 1), 
 
 /** The Kullback-Leibler divergence between coins that land heads with chances p and q. */
 function divergence(p: number, q: Floats): Floats {
-  const term = (p: number, q: Floats) => lz.multiply(p, lz.log(lz.divide(p, q)));
-  return lz.add(term(p, q), term(1 - p, lz.subtract(1, q)));
+  return lz.expr`${p} * log(${p} / ${q}) + (1 - ${p}) * log((1 - ${p}) / (1 - ${q}))`;
 }
 
 function loss(theta: Floats): Floats {
@@ -46,7 +45,7 @@ function loss(theta: Floats): Floats {
   const copy = code.pipe(lz.matmul(lz.matrixTranspose(w)), lz.add(c), lz.nn.sigmoid);
   const misfit = copy.pipe(lz.subtract(X), lz.square, lz.sum, lz.divide(2 * patches));
   const activity = lz.sum(divergence(RHO, lz.mean(code, { axis: 0 })));
-  return misfit.pipe(lz.add(lz.multiply(BETA, activity)), lz.add(lz.multiply(DECAY / 2, lz.sum(lz.square(w)))));
+  return lz.expr`${misfit} + ${BETA} * ${activity} + ${DECAY} / 2 * sum(square(${w}))`;
 }
 
 /** The columns of w as a grid of tiles, each scaled to its own largest weight. Mid-grey is 0. */

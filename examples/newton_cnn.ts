@@ -40,7 +40,7 @@ function predict(theta: Floats, x: Floats): Floats {
 /** ‖θ‖² / 2C + mean ‖z − y‖² */
 function loss(theta: Floats): Floats {
   const misfit = predict(theta, X).pipe(lz.subtract(Y), lz.square, lz.sum, lz.divide(count));
-  return lz.add(lz.divide(lz.vecdot(theta, theta), 2 * C), misfit);
+  return lz.expr`${theta} @ ${theta} / (2 * ${C}) + ${misfit}`;
 }
 
 const plus = (x: Floats, scale: number, v: Floats) => lz.add(x, lz.multiply(v, scale));

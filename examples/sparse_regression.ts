@@ -27,9 +27,9 @@ const { allReduce, share } = await joinRanks(mpi);
 const file = data ? loadSamples(data) : undefined, [m, n] = file?.X.shape ?? [rows, columns];
 const ownRows = <D extends lz.DType>(x: lz.NDArray<D>) => lz.slice(x, [share(m)]);
 
-/** Xᵀ (X w − y) / m. The transpose is a view, whatever X's format. */
+/** The gradient of half the mean squared error. The transpose is a view, whatever X's format. */
 function gradient(X: Doubles, y: Doubles | number, w: Doubles): Doubles {
-  return lz.divide(allReduce(lz.matmul(lz.matrixTranspose(X), lz.subtract(lz.matmul(X, w), y))), m);
+  return lz.divide(allReduce(lz.expr`${X}.T @ (${X} @ ${w} - ${y})`), m);
 }
 
 /** 1 over the largest eigenvalue of XᵀX / m, by power iteration. Descent diverges from twice that. */
@@ -44,7 +44,7 @@ function descend(X: Doubles, y: Doubles): { losses: number[]; ms: number } {
   const alpha = stepSize(X), path = [lz.zeros([X.shape[1]])], times: number[] = [];
   for (let i = 0; i < steps; i++) {
     const w = path[i], start = performance.now();
-    path.push(lz.evaluate(lz.subtract(w, lz.multiply(alpha, gradient(X, y, w)))));
+    path.push(lz.evaluate(lz.expr`${w} - ${alpha} * ${gradient(X, y, w)}`));
     times.push(performance.now() - start);
   }
   const losses = path.slice(1).map((w) =>

@@ -15,6 +15,7 @@ export type {
   FloatOr,
   Has,
   KindOf,
+  OfArray,
   Omitted,
   OperandLike,
   Promote,
@@ -28,6 +29,7 @@ export type {
   WithOptions,
 } from "./core/types.ts";
 export type { TensordotOptions } from "./einsum/einsum.ts";
+export type { Expr, FormulaResult, Together } from "./expr/expr.ts";
 export type { MakeNormalEquation, MergeNormalEquations, SolveNormalEquation } from "./linalg/normal.ts";
 export type { Decomposition, Parts } from "./linalg/types.ts";
 export type { OneHot } from "./nn/activations.ts";

@@ -2,9 +2,7 @@
 
 import * as lz from "../mod.ts";
 import type { FloatType, NDArray, Scalar } from "../mod.ts";
-
-type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends (<T>() => T extends B ? 1 : 2) ? true : false;
-declare function typeOf<X>(x: X): { is<T>(proof: Same<X, T>): void };
+import { typeOf } from "./support/types.ts";
 
 type F32 = NDArray<"float32">;
 type F64 = NDArray<"float64">;

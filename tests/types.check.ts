@@ -1,24 +1,9 @@
 // The static dtype tracks the run-time one. Nothing here runs: `deno check` is the test.
 
+import { flow, pipe } from "npm:fp-ts@2/lib/function.js";
 import * as lz from "../mod.ts";
 import type { DType, FloatType, NDArray, Scalar } from "../mod.ts";
-
-type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends (<T>() => T extends B ? 1 : 2) ? true : false;
-
-/** `dtypeOf(x).is<D>(true)` compiles only if `x` has exactly that dtype: no wider one, and not `any` or `never`. */
-declare function dtypeOf<X extends NDArray>(x: X): { is<D>(proof: Same<X["dtype"], D>): void };
-declare function typeOf<X>(x: X): { is<T>(proof: Same<X, T>): void };
-
-// As fp-ts declares them.
-declare function pipe<A, B>(a: A, ab: (a: A) => B): B;
-declare function pipe<A, B, C>(a: A, ab: (a: A) => B, bc: (b: B) => C): C;
-declare function pipe<A, B, C, D>(a: A, ab: (a: A) => B, bc: (b: B) => C, cd: (c: C) => D): D;
-declare function flow<A extends readonly unknown[], B, C>(ab: (...a: A) => B, bc: (b: B) => C): (...a: A) => C;
-declare function flow<A extends readonly unknown[], B, C, D>(
-  ab: (...a: A) => B,
-  bc: (b: B) => C,
-  cd: (c: C) => D,
-): (...a: A) => D;
+import { dtypeOf, typeOf } from "./support/types.ts";
 
 declare const bool: NDArray<"bool">, u8: NDArray<"uint8">, i32: NDArray<"int32">, u32: NDArray<"uint32">;
 declare const i64: NDArray<"int64">, f32: NDArray<"float32">, f64: NDArray<"float64">;
@@ -173,4 +158,19 @@ export function trees() {
   const params = { w: f32, layers: [f32] };
   typeOf(lz.treeMap((p, g) => lz.subtract(p, g), params, params)).is<typeof params>(true);
   typeOf(lz.treeMap((p) => p.size, params)).is<{ w: number; layers: number[] }>(true);
+}
+
+export function formulas<D extends FloatType>(x: NDArray<D>, either: NDArray<"float32"> | number) {
+  dtypeOf(lz.expr`${f32} - ${number} * ${scalar} * ${f32}[${i32}]`).is<"float32">(true);
+  dtypeOf(lz.expr`${f32} @ ${f64}`).is<"float64">(true);
+  dtypeOf(lz.expr`${lz.exp}(${f32} - ${either}).sum(axis=${[0, 1]})`).is<"float32">(true);
+  dtypeOf(lz.expr`${u8} / ${i32}`).is<DType>(true);
+  dtypeOf(lz.expr`${unknown} + 1`).is<DType>(true);
+  dtypeOf(lz.expr`arange(3)`).is<DType>(true);
+  dtypeOf(lz.expr<"bool">`${f32} > 0`).is<"bool">(true);
+  dtypeOf(lz.expr`tanh(${x} @ ${x} + ${number} * ${x}) * ${bool}`).is<D>(true);
+  // @ts-expect-error: the wanted type must not choose the dtype.
+  const _wrong: NDArray<"float32"> = lz.expr`${f64} * 2`;
+  // @ts-expect-error: as above.
+  const _unsure: NDArray<"float32"> = lz.expr`${i32} * 2`;
 }

@@ -23,6 +23,9 @@ export interface Grad {
     f: (x: P, ...rest: Rest) => NDArray,
     options?: { readonly hasAux?: false },
   ): (x: P, ...rest: Rest) => P;
+  (options: { readonly hasAux: true }): <P, Rest extends unknown[], Aux>(
+    f: (x: P, ...rest: Rest) => readonly [NDArray, Aux],
+  ) => (x: P, ...rest: Rest) => [gradient: P, aux: Aux];
   (
     options?: { readonly hasAux?: false },
   ): <P, Rest extends unknown[]>(f: (x: P, ...rest: Rest) => NDArray) => (x: P, ...rest: Rest) => P;
@@ -38,6 +41,12 @@ export interface ValueAndGrad {
     f: (x: P, ...rest: Rest) => Y,
     options?: { readonly hasAux?: false },
   ): (x: P, ...rest: Rest) => [value: Y, gradient: P];
+  (options: { readonly hasAux: true }): <P, Rest extends unknown[], Y extends NDArray, Aux>(
+    f: (x: P, ...rest: Rest) => readonly [Y, Aux],
+  ) => (x: P, ...rest: Rest) => [value: [Y, Aux], gradient: P];
+  (options?: { readonly hasAux?: false }): <P, Rest extends unknown[], Y extends NDArray>(
+    f: (x: P, ...rest: Rest) => Y,
+  ) => (x: P, ...rest: Rest) => [value: Y, gradient: P];
 }
 
 type Unary = (x: unknown) => unknown;

@@ -115,6 +115,12 @@ export type Unary<R extends Rule> = <X extends Operand = NDArray & Omitted>(
   x?: X,
 ) => X extends Omitted ? <A extends Operand>(x: A) => Result<R, DTypeOf<A>> : Result<R, DTypeOf<X>>;
 
+/** A function of one array, whose result's type does not depend on the dtype. */
+export interface OfArray<R> {
+  (): (x: NDArray) => R;
+  (x: NDArray): R;
+}
+
 /** A function of two operands, and perhaps options. */
 export interface Binary<R extends Rule, Options = never> {
   <A extends Operand, B extends Operand, const O extends Options = Options>(

@@ -147,10 +147,11 @@ export const requestGpu: (options?: request.GpuOptions) => TaskAttempt<request.G
 /**
  * `toDevice`, which fails for a dtype or a size that the device lacks.
  *
- * ```ts ignore
+ * ```ts
  * import * as fp from "lazuli/fp";
  *
- * fp.toDevice(lz.array([1, 2]), device); // a Left of a DeviceError, since it is float64
+ * const device = await fp.requestGpu()();
+ * if (device._tag === "Right") fp.toDevice(lz.array([1, 2]), device.right); // a Left of a DeviceError, since it is float64
  * ```
  */
 export const toDevice: <T>(tree: T, device: request.GpuDevice) => Attempt<T> = /* @__PURE__ */ either(

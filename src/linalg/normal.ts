@@ -50,8 +50,9 @@ export interface MergeNormalEquations {
 
 /** The type of `solveNormalEquation`. */
 export interface SolveNormalEquation {
-  (equation: NormalEquation, options?: RidgeOption): NDArray<"float64">;
   (options?: RidgeOption): (equation: NormalEquation) => NDArray<"float64">;
+  // Passed bare, a function has its last signature.
+  (equation: NormalEquation, options?: RidgeOption): NDArray<"float64">;
 }
 
 function wide(x: Operand): Node {

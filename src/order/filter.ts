@@ -22,7 +22,7 @@ import { binary, ne, sub } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { toNode } from "../core/operand.ts";
 import { backend, elementsOf } from "../core/runtime.ts";
-import type { DTypeOf, Operand, WithArguments } from "../core/types.ts";
+import type { DTypeOf, OfArray, Omitted, Operand, WithArguments } from "../core/types.ts";
 import type { AxisOption } from "../ops/assemble.ts";
 import { taken } from "../ops/indexing.ts";
 import { reshaped } from "../ops/views.ts";
@@ -60,7 +60,7 @@ export function positionsOf(mask: Node): Node {
  * columns; // [1, 0]
  * ```
  */
-export const nonzero: (x: NDArray) => NDArray<"int32">[] = /* @__PURE__ */ define(
+export const nonzero: OfArray<NDArray<"int32">[]> = /* @__PURE__ */ define(
   "nonzero",
   1,
   [],
@@ -106,7 +106,9 @@ export const compress: WithArguments<[mask: NDArray<"bool">, options?: AxisOptio
  * lz.unique(lz.array([7, 5, 7])); // { values: [5, 7], counts: [1, 2], inverse: [1, 0, 1] }
  * ```
  */
-export const unique: <X extends NDArray>(x: X) => Distinct<X> = /* @__PURE__ */ define(
+export const unique: <X extends NDArray = NDArray & Omitted>(
+  x?: X,
+) => X extends Omitted ? <A extends NDArray>(x: A) => Distinct<A> : Distinct<X> = /* @__PURE__ */ define(
   "unique",
   1,
   [],

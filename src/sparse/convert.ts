@@ -7,7 +7,7 @@ import { define } from "../core/define.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { toNode } from "../core/operand.ts";
 import { elementsOf } from "../core/runtime.ts";
-import type { Unary } from "../core/types.ts";
+import type { DTypeOf, OfArray, Omitted, Unary } from "../core/types.ts";
 import { sparseOf } from "./create.ts";
 import { type Matrix, matrixOf } from "./matrix.ts";
 import { pointersFor } from "./patterns/pattern.ts";
@@ -67,15 +67,18 @@ export const toDense: Unary<"same"> = /* @__PURE__ */ define("toDense", 1, [], (
  * lz.sparse.toCsr(lz.sparse.fromDense(lz.array([[0, 5], [7, 0]]))).indptr; // [0, 1, 2]
  * ```
  */
-export const toCsr: <D extends DType>(x: NDArray<D>) => CsrParts<D> = /* @__PURE__ */ define(
-  "toCsr",
-  1,
-  [],
-  (x: NDArray) => {
-    const { shape, rows, columns, values } = entriesOf(x);
-    return { shape, indptr: pointersFor(rows, shape.length === 2 ? shape[0] : 1), indices: columns, values };
-  },
-);
+export const toCsr: <X extends NDArray = NDArray & Omitted>(
+  x?: X,
+) => X extends Omitted ? <D extends DType>(x: NDArray<D>) => CsrParts<D> : CsrParts<DTypeOf<X>> =
+  /* @__PURE__ */ define(
+    "toCsr",
+    1,
+    [],
+    (x: NDArray) => {
+      const { shape, rows, columns, values } = entriesOf(x);
+      return { shape, indptr: pointersFor(rows, shape.length === 2 ? shape[0] : 1), indices: columns, values };
+    },
+  );
 
 /**
  * The coordinates and values of the entries.
@@ -85,7 +88,10 @@ export const toCsr: <D extends DType>(x: NDArray<D>) => CsrParts<D> = /* @__PURE
  * [rows, columns, values]; // [[0, 1], [1, 0], [5, 7]]
  * ```
  */
-export const toCoo: <D extends DType>(x: NDArray<D>) => CooParts<D> = /* @__PURE__ */ define("toCoo", 1, [], entriesOf);
+export const toCoo: <X extends NDArray = NDArray & Omitted>(
+  x?: X,
+) => X extends Omitted ? <D extends DType>(x: NDArray<D>) => CooParts<D> : CooParts<DTypeOf<X>> =
+  /* @__PURE__ */ define("toCoo", 1, [], entriesOf);
 
 /**
  * How many entries are stored, zeros among them included.
@@ -94,7 +100,7 @@ export const toCoo: <D extends DType>(x: NDArray<D>) => CooParts<D> = /* @__PURE
  * lz.sparse.nnz(lz.sparse.fromDense(lz.array([[0, 5], [7, 0]]))); // 2
  * ```
  */
-export const nnz: (x: NDArray) => number = /* @__PURE__ */ define(
+export const nnz: OfArray<number> = /* @__PURE__ */ define(
   "nnz",
   1,
   [],
