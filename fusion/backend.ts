@@ -61,8 +61,8 @@ export interface Streaming {
   readonly capacity: number;
   /** The size of a block that is quick to bring in and to use. */
   readonly blockBytes: number;
-  /** Some of a buffer's elements, to be loaded without the rest; or nothing, if all are at hand. */
-  window(buffer: Buffer, start: number, length: number): Buffer | undefined;
+  /** Some of a buffer's elements, to be loaded without the rest; or nothing, if it is better loaded whole. */
+  window(buffer: Buffer, start: number, length: number, allBytes: number): Buffer | undefined;
   assemble(dtype: DType, length: number): Assembly;
 }
 

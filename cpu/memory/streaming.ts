@@ -6,6 +6,12 @@ import { range } from "../../fusion/shape.ts";
 import { CpuBuffer } from "./buffer.ts";
 import { checkAvailable, newArray } from "./system.ts";
 
+/**
+ * Of data that is streamed again and again, this much moves into the heap, where it needs no copying. The typed arrays
+ * that it leaves may not be collected for a long time, so the share also bounds the memory that is wasted.
+ */
+const RESIDENT_SHARE = 0.45;
+
 /** Calls `visit` for each stretch of a range that lies in one of `chunks`, which are equally long but for the last. */
 function eachStretch(
   chunks: readonly TypedArray[],
@@ -50,13 +56,19 @@ class ChunkedBuffer extends CpuBuffer {
 export class CpuStreaming implements Streaming {
   /** A little under the heap's 4 GiB, for kernels' scratch. */
   capacity = 2 ** 32 - 2 ** 28;
-  blockBytes = 2 ** 22;
+  blockBytes = 2 ** 23;
   /** The longest typed array, in bytes. */
   chunkBytes: number = "Bun" in globalThis ? 2 ** 32 : Infinity;
 
-  window(buffer: Buffer, start: number, length: number): Buffer | undefined {
-    const whole = buffer as CpuBuffer;
+  /** How many elements of each buffer have passed through windows. */
+  readonly #passed = new WeakMap<Buffer, number>();
+
+  window(buffer: Buffer, start: number, length: number, allBytes: number): Buffer | undefined {
+    const whole = buffer as CpuBuffer, passed = this.#passed.get(whole) ?? 0;
     if (whole.address >= 0 || whole.isMissing) return;
+    const room = Math.min(this.capacity * 0.75, allBytes * RESIDENT_SHARE) - (whole.heap?.used ?? Infinity);
+    if (passed > whole.length && whole.bytes <= room) return;
+    this.#passed.set(whole, passed + length);
     return new CpuBuffer(whole.dtype, length, whole.part(start, length));
   }
 

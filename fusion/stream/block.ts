@@ -1,7 +1,7 @@
 // The graph of one block.
 
 import type { Backend, Buffer } from "../backend.ts";
-import type { TypedArray } from "../dtype.ts";
+import { DTYPES, type TypedArray } from "../dtype.ts";
 import { filled, stored } from "../graph/build.ts";
 import { isHeavy, type Node } from "../graph/node.ts";
 import { sizeOf, spliced } from "../shape.ts";
@@ -14,6 +14,8 @@ export interface Pass {
   readonly survey: Survey;
   /** Whether stored arrays are too many to load, and so are read through windows. */
   readonly usesWindows: boolean;
+  /** Computes distinct, uncomputed nodes, with no recipe. */
+  compute(nodes: readonly Node[], mayStream: boolean): void;
   /** The elements of a small node. */
   read(node: Node): TypedArray;
 }
@@ -23,6 +25,7 @@ export class Block implements Cutter {
   bytes = 0;
   /** Whether its shapes depend on data, so that it needs a plan of its own. */
   isRagged = false;
+  hasWindows = false;
   readonly #made = new Map<Node, Map<string, unknown>>();
   readonly #buffers: Buffer[] = [];
 
@@ -50,8 +53,10 @@ export class Block implements Cutter {
 
   #windowOn({ buffer, shape }: Node, axis: number, start: number, length: number): Node | undefined {
     if (!buffer || !this.pass.usesWindows || sizeOf(shape.slice(0, axis)) > 1) return;
-    const step = sizeOf(shape.slice(axis + 1)),
-      part = this.pass.survey.streaming.window(buffer, start * step, length * step);
+    const step = sizeOf(shape.slice(axis + 1)), { streaming, storedBytes } = this.pass.survey;
+    const part = streaming.window(buffer, start * step, length * step, storedBytes);
+    // A small array beside the data, such as its labels, is not worth small blocks.
+    this.hasWindows ||= part !== undefined && 64 * part.length * DTYPES[part.dtype].bytes > streaming.blockBytes;
     return part && this.#own(stored(part, spliced(shape, axis, 1, length)));
   }
 

@@ -5,18 +5,17 @@ import type { Backend } from "../backend.ts";
 import type { TypedArray } from "../dtype.ts";
 import { alias, listeners, stored } from "../graph/build.ts";
 import { isHeavy, Node } from "../graph/node.ts";
-import { MAX_LENGTH, range } from "../shape.ts";
+import { MAX_LENGTH } from "../shape.ts";
 import { Block, type Pass } from "./block.ts";
 import { type Job, jobFor } from "./jobs.ts";
 import { edgesOf } from "./rules.ts";
 import { Survey } from "./survey.ts";
 
-/** Computes distinct, uncomputed nodes, with no recipe. */
-export type Compute = (nodes: readonly Node[], mayStream: boolean) => void;
-
 const PROBED_STEPS = 64;
 /** Blocks that each need a plan are this much larger. */
-const RAGGED_FACTOR = 8;
+const RAGGED_FACTOR = 4;
+/** So are those whose data needs no copying, which gain nothing from the cache. */
+const AT_HAND_FACTOR = 12;
 
 /** The jobs that can run now. Small results come first, because they may let the large ones stream. */
 function jobsFor(roots: readonly Node[], pass: Pass): Job[] {
@@ -45,19 +44,16 @@ function blockLength(jobs: readonly Job[], pass: Pass): number {
   }
   probe.close();
   const { blockBytes, capacity } = pass.survey.streaming;
-  const bytes = Math.min(Math.max(blockBytes * (probe.isRagged ? RAGGED_FACTOR : 1), 16 * stateBytes), capacity / 8);
+  const bytes = Math.min(Math.max(blockBytes * (probe.isRagged ? RAGGED_FACTOR : 1), 16 * stateBytes), capacity / 32);
   return Math.max(1, Math.floor(steps * bytes / Math.max(probe.bytes, steps)));
 }
 
-/** Where blocks start, and the last ends. None straddles two pieces of a concatenation. */
-function blockEdges(jobs: readonly Job[], pass: Pass): number[] {
-  const [{ length }] = jobs, most = blockLength(jobs, pass);
-  const joins = pass.survey.order.filter((node) => node.kind === "concat" && node.shape[node.params[0]] === length);
-  const fixed = [...new Set([0, length, ...joins.filter((node) => node.inputs.length > 0).flatMap(edgesOf)])];
-  return fixed.sort((a, b) => a - b).flatMap((start, i) => {
-    const span = (fixed[i + 1] ?? start + 1) - start, count = Math.ceil(span / most);
-    return range(count).map((k) => start + Math.floor(k * span / count));
-  });
+/** Where the pieces of concatenations meet, which no block should straddle. */
+function seamsOf(length: number, { order }: Survey): number[] {
+  const joins = order.filter(({ kind, shape, params, buffer }) =>
+    kind === "concat" && !buffer && shape[params[0]] === length
+  );
+  return [...new Set([length, ...joins.flatMap(edgesOf)])].sort((a, b) => a - b);
 }
 
 function release(nodes: readonly Node[]): void {
@@ -72,23 +68,33 @@ function own(node: Node): Node {
   return node.buffer ? stored(node.buffer, node.shape) : alias(node, "copy");
 }
 
-function run(jobs: readonly Job[], pass: Pass, compute: Compute): void {
-  const edges = blockEdges(jobs, pass), states = jobs.map((): Node[] => []);
-  for (let i = 0; i + 1 < edges.length; i++) {
-    const block = new Block(pass), start = edges[i], length = edges[i + 1] - start;
-    const wanted = jobs.map((job, j) => job.step(block, start, length, states[j]).map(own));
-    try {
-      const pending = wanted.flat().filter((node) => node.buffer === undefined);
-      // One step may still be too large, and is then cut along another axis.
-      if (pending.length > 0) compute(pending, length === 1 && edges.length > 2);
-      jobs.forEach((job, j) => {
-        release(states[j]);
-        if (!job.take) return states[j] = wanted[j];
-        for (const { buffer } of wanted[j]) job.take(buffer!, start, length);
-        release(wanted[j]);
-      });
-    } finally {
-      block.close();
+/** Computes one block, and says whether it had to bring in data. */
+function runBlock(jobs: readonly Job[], states: Node[][], start: number, length: number, pass: Pass): boolean {
+  const block = new Block(pass), wanted = jobs.map((job, j) => job.step(block, start, length, states[j]).map(own));
+  try {
+    const pending = wanted.flat().filter((node) => node.buffer === undefined);
+    // One step may still be too large, and is then cut along another axis.
+    if (pending.length > 0) pass.compute(pending, length === 1 && jobs[0].length > 1);
+    jobs.forEach((job, j) => {
+      release(states[j]);
+      if (!job.take) return states[j] = wanted[j];
+      for (const { buffer } of wanted[j]) job.take(buffer!, start, length);
+      release(wanted[j]);
+    });
+    return block.hasWindows;
+  } finally {
+    block.close();
+  }
+}
+
+function run(jobs: readonly Job[], pass: Pass): void {
+  const most = blockLength(jobs, pass), states = jobs.map((): Node[] => []), { compute } = pass;
+  let start = 0;
+  for (const end of seamsOf(jobs[0].length, pass.survey)) {
+    for (let limit = most; start < end;) {
+      const length = Math.ceil((end - start) / Math.ceil((end - start) / limit));
+      limit = runBlock(jobs, states, start, length, pass) ? most : most * AT_HAND_FACTOR;
+      start += length;
     }
   }
   jobs.forEach(({ node, finish }, j) => {
@@ -99,19 +105,19 @@ function run(jobs: readonly Job[], pass: Pass, compute: Compute): void {
 }
 
 /** Runs one pass towards `roots`, and says whether there was one to run. */
-export function streamOnce(backend: Backend, roots: readonly Node[], compute: Compute): boolean {
+export function streamOnce(backend: Backend, roots: readonly Node[], compute: Pass["compute"]): boolean {
   const streaming = backend.streaming!, survey = new Survey(roots, streaming), known = new Map<Node, TypedArray>();
   function read(node: Node): TypedArray {
     if (node.kind === "scalar") return Int32Array.of(Number(node.payload));
     if (node.buffer === undefined) compute([node], false);
     return known.get(node) ?? known.set(node, node.buffer!.read()).get(node)!;
   }
-  const pass = { backend, survey, read, usesWindows: survey.storedBytes > streaming.capacity * 0.75 };
+  const pass = { backend, survey, compute, read, usesWindows: survey.storedBytes > streaming.capacity * 0.75 };
   // The blocks are no part of a function that is being traced.
   const paused = listeners.splice(0);
   try {
     const jobs = jobsFor(roots, pass);
-    if (jobs.length > 0) run(jobs, pass, compute);
+    if (jobs.length > 0) run(jobs, pass);
     return jobs.length > 0;
   } finally {
     listeners.push(...paused);
