@@ -100,6 +100,7 @@ function profileTable({ kernels, compilations, peakBytes }: Profile<unknown>): T
  * ```
  */
 export function profile<T>(fn: () => Promise<T>): Promise<Profile<T>>;
+/** The same for a function that is not async. */
 export function profile<T>(fn: () => T): Profile<T>;
 export function profile(fn: () => unknown): Profile<unknown> | Promise<Profile<unknown>> {
   begin("profile");

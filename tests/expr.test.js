@@ -78,7 +78,7 @@ test.each([
 
 test("a float that is whole still makes integers floats", () => {
   expect(summary(expr`${u} * 2`)).toMatchObject({ dtype: "uint8", values: [144, 6] });
-  for (const two of ["2.0", "2e0", "(4 / 2)", "sqrt(4)", "(0.5 * 4)", "-(-2.)"]) {
+  for (const two of ["2.0", "2e0", "(4 / 2)", "sqrt(4)", "(0.5 * 4)", "-(-2.)", "(2 * 1 ** -1)"]) {
     expect(summary(run(`$u * ${two}`))).toMatchObject({ dtype: "float64", values: [400, 6] });
     expect(run(`$v * ${two}`).dtype).toBe("float32");
   }

@@ -31,7 +31,15 @@ export function toNumber(element: Element): number {
   return fail(DTypeError, `the int64 value ${element} does not fit a JS number: read it with toTypedArray()`);
 }
 
-/** An immutable, lazy array of any rank. Nothing is computed until one of its elements is read. */
+/**
+ * An immutable, lazy array of any rank. Nothing is computed until one of its elements is read.
+ *
+ * ```ts
+ * const x: lz.NDArray<"float64"> = lz.array([[1, 2], [3, 4]]);
+ * x.shape; // [2, 2]
+ * x.pipe(lz.square, lz.sum).item(); // 30
+ * ```
+ */
 export class NDArray<D extends DType = DType> {
   readonly #node: Node;
   #shape: Shape | undefined = undefined;
@@ -120,10 +128,15 @@ export class NDArray<D extends DType = DType> {
 
   /** Passes this array through the functions, from left to right. */
   pipe<A>(a: (x: this) => A): A;
+  /** Through two functions. */
   pipe<A, B>(a: (x: this) => A, b: (x: A) => B): B;
+  /** Through three functions. */
   pipe<A, B, C>(a: (x: this) => A, b: (x: A) => B, c: (x: B) => C): C;
+  /** Through four functions. */
   pipe<A, B, C, E>(a: (x: this) => A, b: (x: A) => B, c: (x: B) => C, e: (x: C) => E): E;
+  /** Through five functions. */
   pipe<A, B, C, E, F>(a: (x: this) => A, b: (x: A) => B, c: (x: B) => C, e: (x: C) => E, f: (x: E) => F): F;
+  /** Through six functions. */
   pipe<A, B, C, E, F, G>(
     a: (x: this) => A,
     b: (x: A) => B,
@@ -132,6 +145,7 @@ export class NDArray<D extends DType = DType> {
     f: (x: E) => F,
     g: (x: F) => G,
   ): G;
+  /** Through any number of functions, with no static dtype. */
   pipe(...steps: ((x: NDArray) => NDArray)[]): NDArray;
   pipe(...steps: ((x: never) => unknown)[]): unknown {
     begin("pipe");
@@ -174,7 +188,14 @@ export class NDArray<D extends DType = DType> {
   }
 }
 
-/** A number that was passed to a traced function. It promotes like a number, taking the dtype of the array it meets. */
+/**
+ * A number that was passed to a traced function. It promotes like a number, taking the dtype of the array it meets.
+ *
+ * ```ts
+ * const scaled = lz.compile((x: lz.NDArray<"float32">, by: lz.Scalar) => lz.multiply(x, by));
+ * scaled(lz.f32.ones([2]), 0.5).dtype; // "float32"
+ * ```
+ */
 export class Scalar extends NDArray<"float64"> {
   /** @internal `demand` is told of each integer dtype that a whole number must fit. */
   constructor(node: Node, readonly isWhole: boolean, readonly demand: (dtype: DType) => void) {

@@ -42,6 +42,18 @@ function stepsOf(strings: TemplateStringsArray, holes: number): readonly Step[] 
   return steps;
 }
 
+function build(strings: TemplateStringsArray, ...values: unknown[]): NDArray {
+  const steps = stepsOf(strings, values.length), stack: unknown[] = [];
+  let step = steps[0];
+  try {
+    for (step of steps) stack.push(step.run(stack.splice(stack.length - step.count), values));
+    const result = plain(checkOperand(stack[0]));
+    return result instanceof NDArray ? result : wrap(toNode(result as number));
+  } catch (error) {
+    throw error instanceof LazuliError ? located(error, strings.raw, step.at) : error;
+  }
+}
+
 /**
  * The array that a formula describes, with Python's operators, precedence, calls and indexing. It builds the graph
  * that the calls would. The static dtype is that of the float arrays in it: name it, as ``expr<"bool">`…` ``, if the
@@ -53,14 +65,4 @@ function stepsOf(strings: TemplateStringsArray, holes: number): readonly Step[] 
  * lz.expr`sum(${X}[:, ::-1] ** 2, axis=0)`; // [20, 10]
  * ```
  */
-export const expr: Expr = (strings: TemplateStringsArray, ...values: unknown[]) => {
-  const steps = stepsOf(strings, values.length), stack: unknown[] = [];
-  let step = steps[0];
-  try {
-    for (step of steps) stack.push(step.run(stack.splice(stack.length - step.count), values));
-    const result = plain(checkOperand(stack[0]));
-    return (result instanceof NDArray ? result : wrap(toNode(result as number))) as never;
-  } catch (error) {
-    throw error instanceof LazuliError ? located(error, strings.raw, step.at) : error;
-  }
-};
+export const expr: Expr = build as Expr;

@@ -55,7 +55,7 @@ function folded(f: Callable, operands: unknown[]): unknown {
   const quick = values.length <= 2 && values.every((value) => typeof value === "number")
     ? inJs(f, values[0], values[1])
     : undefined;
-  if (quick !== undefined) return asNumber(quick, areWhole && f !== divide);
+  if (quick !== undefined) return asNumber(quick, areWhole && f !== divide && !(f === pow && values[1] < 0));
   const result = call(f, areWhole ? values.map((value) => wrap(scalar(value, "int64"))) : values);
   if (!(result instanceof NDArray)) return result;
   const value = result.item();
