@@ -9,8 +9,8 @@ import { pageRank } from "./lib/pagerank.ts";
 const { pages, links, steps } = readOptions({ pages: 100000, links: 1000000, steps: 50 });
 
 const [first, second] = lz.random.split(lz.random.key(1), 2);
-const rows = lz.random.integers(first, [links], { max: pages }).toTypedArray();
-const columns = lz.astype(lz.multiply(lz.square(lz.random.uniform(second, [links])), pages), "int32").toTypedArray();
+const rows = lz.random.integers(first, [links], { max: pages });
+const columns = lz.astype(lz.multiply(lz.square(lz.random.uniform(second, [links])), pages), "int32");
 const web = lz.sparse.fromCoo({ shape: [pages, pages], rows, columns, values: lz.ones([links]) });
 
 const rank = pageRank(web, steps), best = lz.topK(rank, Math.min(5, pages));

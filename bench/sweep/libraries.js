@@ -60,11 +60,10 @@ const firstOf = (tree) => Array.isArray(tree) ? tree[0] : Object.values(tree)[0]
 
 /** Frees the arrays of a result, without walking the lists that a reader gives. */
 function freeing(isArray, free) {
-  return function release(result) {
-    if (isArray(result)) free(result);
-    else if (typeof result === "object" && !ArrayBuffer.isView(result)) {
-      for (const part of Array.isArray(result) ? result : Object.values(result ?? {})) if (isArray(part)) free(part);
-    }
+  return (result) => {
+    if (isArray(result)) return free(result);
+    if (ArrayBuffer.isView(result)) return;
+    for (const part of Object.values(result ?? {})) if (isArray(part)) free(part);
   };
 }
 

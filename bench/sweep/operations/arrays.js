@@ -34,13 +34,10 @@ export const creators = {
     ...CREATE,
     operands: (cell) => [{ ...like(cell), as: "typed" }],
     lazuli: ({ f, shape }, data) => f(data, { shape }),
-    rivals: null,
-    ...Object.fromEntries(
-      ["numpy", "jax", "tfjs"].map((name) => [name, ({ load, shape }, data) => load({ data, shape })]),
-    ),
+    ...each("numpy jax tfjs", ({ load, shape }, data) => load({ data, shape })),
   },
   "array/nested": {
-    ...creator(() => []),
+    ...CREATE,
     shapes: NESTED,
     operands: (cell) => [{ ...like(cell), as: "nested" }],
     lazuli: ({ f, dtype }, rows) => f(rows, { dtype }),
@@ -138,7 +135,13 @@ export const readers = {
 
 const MOVE = { medium: NUMBERS }, CUBE = { small: [2, 2, 3], ...AXES["first-axis"].shapes };
 const COLUMNS = { "last-axis": { axis: 1 } };
-const two = (cell) => [like(cell), like(cell)];
+const JOIN = {
+  ...MOVE,
+  operands: (cell) => [like(cell), like(cell)],
+  axis: 0,
+  lazuli: ({ f, axis }, ...arrays) => f(arrays, { axis }),
+  rivals: ({ f, axis }, ...arrays) => f(arrays, axis),
+};
 
 /** Where numpy-ts gives a view, it is copied. */
 const copied = (call) => (context, x) => context.t(call(context, x)).copy();
@@ -165,7 +168,7 @@ export const arrangements = {
     ...everywhere(({ f, shape }, x) => f(x, shape)),
     numpy: copied(({ f, shape }, x) => f(x, shape)),
   },
-  flip: { ...ALONG, axis: 0, medium: NUMBERS, large: COLUMNS },
+  flip: { ...ALONG, axis: 0, medium: NUMBERS, large: COLUMNS, numpy: copied(ALONG.rivals) },
   diagonal: { ...MOVE, numpy: copied(({ f }, x) => f(x)) },
   slice: {
     ...MOVE,
@@ -174,20 +177,19 @@ export const arrangements = {
     jax: (_, x) => x.slice([1], [1]),
     tfjs: (_, x) => x.slice([1, 1]),
   },
-  ...each("concat stack", {
-    operands: two,
-    axis: 0,
-    medium: NUMBERS,
-    large: { ...COLUMNS, "tall-axis1": { ...SHAPES.tall, axis: 1 }, "new-last-axis": { axis: -1 } },
-    lazuli: ({ f, axis }, ...arrays) => f(arrays, { axis }),
-    rivals: ({ f, axis }, ...arrays) => f(arrays, axis < 0 && f.name.includes("stack") ? 2 : axis),
-  }),
+  concat: { ...JOIN, large: { ...COLUMNS, "tall-axis1": { ...SHAPES.tall, axis: 1 } } },
+  stack: { ...JOIN, large: { "middle-axis": { axis: 1 }, "new-last-axis": { axis: 2 } } },
   "concat/many": {
     shapes: { small: [5, 2], medium: [100, 100], large: [100, 1e5] },
     operands: (cell) => Array(cell.shape[0]).fill(like(cell, "signed", cell.shape.slice(1))),
     ...everywhere(({ f }, ...arrays) => f(arrays)),
   },
-  unstack: { ...ALONG, axis: 0, shapes: { ...MATRIX, large: [100, 1e5] }, numpy: unstackedCopies },
+  unstack: {
+    ...ALONG,
+    axis: 0,
+    shapes: { ...MATRIX, large: [100, 1e5] },
+    numpy: ({ f, t }, x) => f(x).map((row) => t(row).copy()),
+  },
   pad: { ...MOVE, large: { tall: SHAPES.tall }, ...everywhere(({ f }, x) => f(x, [[1, 1], [2, 2]])) },
   tile: { ...MOVE, shapes: { ...MATRIX, large: [1250, 2000] }, ...everywhere(({ f }, x) => f(x, [2, 2])) },
   ...each("repeat roll", {
@@ -200,10 +202,6 @@ export const arrangements = {
   tril: { ...MOVE, tfjs: ({ tf }, x) => tf.linalg.bandPart(x, -1, 0) },
   triu: { ...MOVE, tfjs: ({ tf }, x) => tf.linalg.bandPart(x, 0, -1) },
 };
-
-function unstackedCopies({ f, t }, x) {
-  return f(x).map((row) => t(row).copy());
-}
 
 const indexed = (cell) => [like(cell), indices([cell.shape[cell.axis]], cell.shape[cell.axis])];
 const PICKS = { ...COLUMNS, vector: { shapes: VECTOR } };

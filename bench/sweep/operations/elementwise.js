@@ -13,7 +13,7 @@ export const unary = {
   ...each("isnan isinf isfinite signbit nn.relu nn.sigmoid nn.softplus nn.silu", { medium: FLOATS }),
   ...each("sqrt log log1p log2 log10 asin acos atanh", { operands: drawn("small"), medium: FLOATS }),
   acosh: { operands: drawn("aboveOne"), medium: FLOATS },
-  abs: { large: { ...ALL_NUMBERS, ...LAYOUTS } },
+  abs: { large: { ...NUMBERS, ...dtypes("int64"), ...LAYOUTS } },
   exp: { medium: LAYOUTS, large: FLOATS },
   "nn.gelu": { medium: FLOATS, jax: ({ f }, x) => f(x, { approximate: false }) },
   logicalNot: { operands: drawn("half"), dtype: "bool" },
@@ -33,9 +33,13 @@ export const unary = {
 
 const PAIR = { operands: drawn("signed", "signed"), medium: NUMBERS };
 const BROADCASTS = { ...layouts("column"), scalar: { layout: "scalar" } };
+const TALL_BROADCASTS = {
+  "tall-broadcast": { ...SHAPES.tall, layout: "broadcast" },
+  "tall-column": { ...SHAPES.tall, layout: "column" },
+};
 
 export const binary = {
-  add: { ...PAIR, large: { ...ALL_NUMBERS, ...LAYOUTS, ...BROADCASTS, ...SHAPES, ...skinnyBroadcasts() } },
+  add: { ...PAIR, large: { ...ALL_NUMBERS, ...LAYOUTS, ...BROADCASTS, ...SHAPES, ...TALL_BROADCASTS } },
   ...each("subtract maximum minimum equal notEqual lessEqual greater greaterEqual", PAIR),
   ...each("multiply less", { ...PAIR, medium: { ...ALL_NUMBERS, ...LAYOUTS, ...BROADCASTS } }),
   ...each("floorDivide remainder", { ...PAIR, medium: { ...ALL_NUMBERS, scalar: BROADCASTS.scalar } }),
@@ -52,18 +56,11 @@ export const binary = {
     forms: ["compiled"],
     lazuli: ({ f }, a, b) => f`${a} * ${b} + 1`,
     numpy: ({ t }, a, b) => t(a.multiply(b)).add(1),
-    rivals: null,
     ...each("jax tfjs", (_, a, b) => a.mul(b).add(1)),
   },
   zipWith: {
     ...PAIR,
     lazuli: ({ f }, a, b) => f(a, b, Math.max),
-    rivals: null,
     numpy: (_, { data: a }, { data: b }) => a.map((value, i) => Math.max(value, b[i])),
   },
 };
-
-function skinnyBroadcasts() {
-  const { tall } = SHAPES;
-  return { "tall-broadcast": { ...tall, layout: "broadcast" }, "tall-column": { ...tall, layout: "column" } };
-}

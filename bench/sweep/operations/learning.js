@@ -70,14 +70,13 @@ const valueFirst = (result) => result.grad ? [result.value, result.grad] : resul
 const energy = (np) => (x) => np.sum(np.square(x));
 
 /** The first step of an optimiser. jax-js has its optimisers in another package. */
-const optimiser = (tfjs) => ({
+const OPTIMISER = {
   ...PAIR,
   lazuli({ f }, x, slope) {
     const { init, update } = f({ learningRate: 0.1 });
     return update(x, slope, init(x))[0];
   },
-  tfjs: tfjs && ((_, x, slope) => x.sub(slope.mul(0.1))),
-});
+};
 
 export const transformations = {
   ...each("grad valueAndGrad", {
@@ -131,8 +130,8 @@ export const transformations = {
       return [states.pop(), tf.stack(states)];
     },
   },
-  "optim.sgd": optimiser(true),
-  "optim.adam": optimiser(null),
+  "optim.sgd": { ...OPTIMISER, tfjs: (_, x, slope) => x.sub(slope.mul(0.1)) },
+  "optim.adam": OPTIMISER,
   "optim.lbfgs": {
     ...LOOP,
     forms: [],
