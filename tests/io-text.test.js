@@ -57,6 +57,7 @@ test("svmlight: comments, queries, any order of indices, and either base", () =>
   const { x, y, qid } = svmlight("\ufeff# é\r\n+1 qid:7 3:2 1:.5 # 9:9\r\n\r\n-1\tqid:9007199254740993#\r\n");
   expect([x.format, x.toArray(), y.toArray()]).toEqual(["csr", [[0.5, 0, 2], [0, 0, 0]], [1, -1]]);
   expect([...qid.toTypedArray()]).toEqual([7n, 2n ** 53n + 1n]);
+  expect(svmlight("1\n1 qid:3\n1").qid.toArray()).toEqual([0, 3, 0]);
   expect(svmlight("1 0:4 2:5").x.toArray()).toEqual([[4, 0, 5]]);
   expect(svmlight("# Column indices are zero-based\n1 1:4").x.toArray()).toEqual([[0, 4]]);
   expect(svmlight("1 1:4", { zeroBased: true, columns: 3 }).x.toArray()).toEqual([[0, 4, 0]]);
@@ -78,7 +79,7 @@ test.each([
   ["1 9999999999:1", "past the limit"],
   ["0,1 1:1", "multilabel"],
   ["1:1", "multilabel"],
-  ["1 qid:1 1:1\n1 1:1", "line 2: either every line or none"],
+  ["", "the file is empty"],
   ["1 1:1\n1 0:1", "line 2: there is an index 0", { zeroBased: false }],
   ["1 1:1\n1 3:1", "line 2: index 3 is past 2 columns", { columns: 2 }],
   ["1.5 1:1", "whole numbers", { multilabel: true }],

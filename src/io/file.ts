@@ -85,6 +85,11 @@ export function refuseOtherKinds(bytes: Uint8Array): void {
   if (kind) malformed("offset 0", `this is ${kind[1]}`);
 }
 
+/** For formats with no header. Such a file is what a failed export leaves. */
+export function refuseEmpty(bytes: Uint8Array): void {
+  if (bytes.length === 0) malformed("line 1", "the file is empty");
+}
+
 /** A shape from a file's header. */
 export function checkStoredShape(shape: unknown, where: string): Shape {
   if (!Array.isArray(shape) || !shape.every((length) => Number.isInteger(length) && length >= 0)) {

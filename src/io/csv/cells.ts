@@ -12,7 +12,10 @@ const WORDS = new Map<string, string>([
   ["false", "0"],
 ]);
 
-export const PLAIN = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?$/;
+const PLAIN = {
+  ".": /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?$/,
+  ",": /^[-+]?(?:\d+(?:,\d*)?|,\d+)(?:[eE][-+]?\d+)?$/,
+};
 
 /** With each decimal mark, a number whose thousands are set apart. */
 const GROUPED = {
@@ -20,13 +23,16 @@ const GROUPED = {
   ",": /^[-+]?[1-9]\d{0,2}([. '’\u00a0\u202f])\d{3}(?:\1\d{3})*(?:,\d*)?$/,
 };
 
-/** The cell as JS spells a number, if it is one. */
+/** The cell as JS spells a number, if it is just digits, a decimal mark and an exponent. */
+export function plainly(cell: string, mark: DecimalMark): string | undefined {
+  if (mark === ".") return PLAIN["."].test(cell) ? cell : undefined;
+  return PLAIN[","].test(cell) ? cell.replace(",", ".") : undefined;
+}
+
+/** The same for any number, and for the words that stand for one. */
 export function spell(cell: string, mark: DecimalMark): string | undefined {
-  let text = cell.trim().replace("\u2212", "-");
-  const separator = GROUPED[mark].exec(text)?.[1];
-  if (separator) text = text.replaceAll(separator, "");
-  if (mark === ",") text = text.includes(".") ? "?" : text.replace(",", ".");
-  return PLAIN.test(text) ? text : WORDS.get(text.toLowerCase());
+  const text = cell.trim().replace("\u2212", "-"), separator = GROUPED[mark].exec(text)?.[1];
+  return plainly(separator ? text.replaceAll(separator, "") : text, mark) ?? WORDS.get(text.toLowerCase());
 }
 
 /** Whether it is neither a number nor missing. */
@@ -36,6 +42,13 @@ export function isText(cell: string): boolean {
 
 export function isFilled(cell: string): boolean {
   return cell.trim() !== "";
+}
+
+/** Whether the numbers among these cells count from 0, as pandas names columns, or are years. */
+export function mayBeNames(cells: readonly string[]): boolean {
+  const numbers = cells.filter((cell) => !isText(cell));
+  return numbers.every((cell) => /^(19|20)\d\d$/.test(cell)) ||
+    (numbers.length > 1 && numbers.every((cell, i) => cell === `${i}`));
 }
 
 /** The decimal mark, if the cell is a number with just one of the two. `1.234` is a number with either. */

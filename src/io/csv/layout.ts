@@ -2,7 +2,7 @@
 
 import { describe } from "../../core/check.ts";
 import { malformed } from "../file.ts";
-import { type DecimalMark, isFilled, isText, spell } from "./cells.ts";
+import { type DecimalMark, isFilled, isText, mayBeNames, spell } from "./cells.ts";
 import { unguarded } from "./names.ts";
 import { isComment, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
 
@@ -77,6 +77,13 @@ function isNumericHeader([first, ...others]: Row[], width: number): boolean {
   const isQuoted = text.split('"').length > 2 * width && text !== '""' &&
     !cells.every((cell) => /^[-\d.]*,[\d.,]*$/.test(cell));
   if (isQuoted && others.every((row) => !row.text.includes('"'))) return true;
+  const hasFractions = others.every((row) => row.cells.some((cell) => /[.,]/.test(cell)));
+  if (mayBeNames(cells) && (hasFractions || cells.some(isText))) {
+    malformed(
+      `line ${first.line}`,
+      `${describe(text)} may be names or data. Pass { header: true } or { header: false }.`,
+    );
+  }
   const odd = cells.find((cell, i) => isText(cell) && others.every((row) => !isText(row.cells[i] ?? "")));
   return odd !== undefined && malformed(
     `line ${first.line}`,
@@ -86,20 +93,19 @@ function isNumericHeader([first, ...others]: Row[], width: number): boolean {
 
 /** The place among `rows` of the header, or else of the first row of data. */
 function findStart(rows: Row[], width: number, header: boolean | undefined): { start: number; isHeader: boolean } {
-  const isAlone = (row: Row) => width > 1 && filledOf(row).length === 1 && isAllText(row);
-  const mayBeTitle = (row: Row) => isText(filledOf(row)[0] ?? "");
+  // A spreadsheet pads a title with empty cells.
+  const isTitle = (row: Row) =>
+    width > 1 && filledOf(row).length === 1 && isText(row.cells[0]) && !/[^"]""$/.test(row.text);
   const fits = ({ cells }: Row) => cells.findLastIndex(isFilled) < width && cells.length >= Math.min(width, 2);
-  for (let i = 0; header !== false && i < rows.length && mayBeTitle(rows[i]); i++) {
-    const row = rows[i], next = rows[i + 1], isApart = next?.line > row.line + row.text.split("\n").length;
-    const precedesNames = next !== undefined && isAllText(next);
-    if (
-      !isAllText(row) || (isAlone(row) && (precedesNames || (isFilled(row.cells[0]) && row.cells.length !== width)))
-    ) continue;
-    if (precedesNames && (isApart || !fits(row) || filledOf(row).length < filledOf(next).length)) continue;
+  for (let i = 0; header !== false && i < rows.length && isText(filledOf(rows[i])[0] ?? ""); i++) {
+    const row = rows[i], next = rows[i + 1];
+    if (!isAllText(row) || isTitle(row)) continue;
+    const isApart = next?.line > row.line + row.text.split("\n").length;
+    if (next && isAllText(next) && (isApart || !fits(row) || filledOf(row).length < filledOf(next).length)) continue;
     return { start: i, isHeader: true };
   }
-  let start = 0;
-  while (start < rows.length - 1 && isAlone(rows[start]) && rows[start].cells.length === 1) start++;
+  const isSkipped = (row: Row) => isTitle(row) && (header !== false || row.cells.length !== width);
+  const start = Math.max(0, rows.findIndex((row) => !isSkipped(row)));
   return { start, isHeader: start < rows.length && (header ?? isNumericHeader(rows.slice(start), width)) };
 }
 

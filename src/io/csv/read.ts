@@ -6,9 +6,9 @@ import { range } from "../../../fusion/shape.ts";
 import { checkDType, checkFlag, checkInteger, checkList, describe, fail } from "../../core/check.ts";
 import type { NDArray } from "../../core/ndarray.ts";
 import { array } from "../../ops/create.ts";
-import { type Bytes, defineReader, keepingName, malformed } from "../file.ts";
+import { type Bytes, defineReader, keepingName, malformed, refuseEmpty } from "../file.ts";
 import { type DTypeOption, type Source, Values } from "../text/values.ts";
-import { type DecimalMark, isFilled, markOf, PLAIN, spell } from "./cells.ts";
+import { type DecimalMark, isFilled, markOf, plainly, spell } from "./cells.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { isComment, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
 
@@ -127,11 +127,12 @@ class Cells implements Source {
     this.#place = place;
     if (this.mark === undefined && /[.,]/.test(cell)) this.mark = markOf(cell) ?? this.#findMark(cell);
     const mark = this.mark ?? ".";
-    return Number(this.#digits = mark === "." && PLAIN.test(cell) ? cell : spell(cell, mark) ?? this.#refuseText(cell));
+    return Number(this.#digits = plainly(cell, mark) ?? spell(cell, mark) ?? this.#refuseText(cell));
   }
 
   #findMark(cell: string): DecimalMark {
     if (spell(cell, ".") === undefined) this.#refuseText(cell);
+    if (cell.includes(".") && [",", " "].includes(this.layout.delimiter)) return ".";
     for (const other of this.others()) {
       const mark = markOf(other);
       if (mark) return mark;
@@ -158,6 +159,7 @@ function read(bytes: Uint8Array, options: CsvOptions<DType>): Table {
   const file = { bytes, encoding, skipLines: checkInteger(skipLines, "skipLines", 0) };
   const emptyRows = checkChoice(options.emptyRows, "emptyRows", ["skip", "nan"]);
   const decimal = checkChoice(options.decimal, "decimal", [".", ","]);
+  refuseEmpty(bytes);
   const layout = layoutOf(file, {
     decimal,
     delimiter: options.delimiter === undefined ? undefined : checkDelimiter(options.delimiter),

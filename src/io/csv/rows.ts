@@ -51,7 +51,7 @@ function split(text: string, delimiter: string, line: number): Row[] {
   const rows: Row[] = [];
   let start = 0;
   // Papa Parse would drop a byte-order mark, and count from after it.
-  papa.parse<string[]>(`\ufeff${text}`, {
+  papa.parse<string[]>(text.replace(/^\ufeff/, " "), {
     delimiter,
     newline: "\n",
     step({ data, errors, meta: { cursor } }) {
@@ -101,7 +101,7 @@ export function* rowsIn(file: Text, delimiter: string, longest = Infinity): Gene
 
 /** A line that starts with #, unless that is a spreadsheet's error or overflow in the first cell. */
 export function isComment({ text }: Row): boolean {
-  return /^\s*#/.test(text) && !/^\s*#(N\/A|DIV\/0!|[A-Z]+[!?]|#+(?=[,;\t|]))/.test(text);
+  return text.trimStart()[0] === "#" && !/^\s*#(N\/A|DIV\/0!|[A-Z]+[!?]|#+(?=[,;\t|]))/.test(text);
 }
 
 /** A row of empty cells. A lone `""` is not: it is how a missing value is written in a table of one column. */

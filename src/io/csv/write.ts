@@ -1,6 +1,8 @@
 // Writes tables of numbers as CSV.
 
+import { isFloat } from "../../../fusion/dtype.ts";
 import { LazuliError, ShapeError } from "../../../fusion/errors.ts";
+import { range } from "../../../fusion/shape.ts";
 import { checkList, describe, fail } from "../../core/check.ts";
 import { defineDirect } from "../../core/define.ts";
 import { NDArray } from "../../core/ndarray.ts";
@@ -8,7 +10,7 @@ import { papa } from "../deps.ts";
 import { checkArray, checkRecord, keepingName } from "../file.ts";
 import { checkMatrix } from "../sparse.ts";
 import { Output, printerOf } from "../text/output.ts";
-import type { DecimalMark } from "./cells.ts";
+import { type DecimalMark, mayBeNames } from "./cells.ts";
 import { guarded } from "./names.ts";
 import { checkChoice, checkDelimiter, type Table } from "./read.ts";
 
@@ -38,8 +40,13 @@ function write(given: unknown, style: CsvStyle): Uint8Array {
   if (delimiter.includes(decimal)) fail(LazuliError, "the delimiter and the decimal mark must differ");
   if (width === 0 && rows > 0) fail(ShapeError, "a row needs at least one column");
   const plain = printerOf(keepingName(() => x.toTypedArray())), output = new Output();
-  const print = decimal === "." ? plain : (index: number) => plain(index).replace(".", ",");
+  const local = decimal === "." ? plain : (index: number) => plain(index).replace(".", ",");
+  let print = local;
   if (table.columns !== undefined) output.add(headerOf(table.columns, width, delimiter));
+  // A first row that a reader could take for names starts with a fraction.
+  else if (isFloat(x.dtype) && rows > 1 && mayBeNames(range(width).map(plain))) {
+    print = (index) => index === 0 ? `${plain(0)}${decimal}0` : local(index);
+  }
   for (let row = 0, at = 0; row < rows; row++) {
     for (let column = 1; column <= width; column++) output.add(print(at++) + (column < width ? delimiter : "\n"));
   }

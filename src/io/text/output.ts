@@ -23,7 +23,9 @@ export class Output {
     this.#pending = "";
   }
 
+  /** With no text it is one blank line, because readers refuse an empty file. */
   finish(): Uint8Array<ArrayBuffer> {
+    if (this.#chunks.length === 0) this.#pending ||= "\n";
     const chunks = [...this.#chunks, this.#encoder.encode(this.#pending)];
     const bytes = newBytes(chunks.reduce((sum, { length }) => sum + length, 0));
     let at = 0;

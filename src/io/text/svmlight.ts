@@ -7,7 +7,7 @@ import { checkDType, checkFlag, checkInteger } from "../../core/check.ts";
 import type { NDArray } from "../../core/ndarray.ts";
 import { array, ones } from "../../ops/create.ts";
 import { fromCsr } from "../../sparse/create.ts";
-import { type Bytes, defineReader, keepingName, malformed } from "../file.ts";
+import { type Bytes, defineReader, keepingName, malformed, refuseEmpty } from "../file.ts";
 import { COMMA, Scanner } from "./scanner.ts";
 import { type DTypeOption, grown, Values } from "./values.ts";
 
@@ -17,7 +17,7 @@ export interface Samples<D extends DType = DType, L extends DType = DType> {
   readonly x: NDArray<D>;
   /** A label for each sample or, with several, a matrix that has 1 in the column of each of its labels. */
   readonly y: NDArray<L>;
-  /** Each sample's query, if the file is for ranking. */
+  /** Each sample's query, if the file is for ranking. It is 0 where a line has none. */
   readonly qid?: NDArray<"int64">;
 }
 
@@ -112,8 +112,9 @@ function readLabel(scanner: Scanner, labels: Values): void {
 function readQuery(scanner: Scanner, queries: Values, row: number): void {
   const isPresent = scanner.hasWord() && scanner.take(Q);
   if (isPresent && !(scanner.take(I) && scanner.take(D) && scanner.take(COLON))) scanner.expected("index:value");
-  if (queries.count !== (isPresent ? row : 0)) scanner.refuse("either every line or none must have a qid");
-  if (isPresent) queries.push(scanner.value("a query number"));
+  if (!isPresent && queries.count === 0) return;
+  while (queries.count < row) queries.push(0);
+  queries.push(isPresent ? scanner.value("a query number") : 0);
 }
 
 function readFeatures(scanner: Scanner, features: Rows, values: Values): void {
@@ -134,6 +135,7 @@ function read(bytes: Uint8Array, options: SvmlightOptions<DType, DType>): Sample
   const multilabel = checkFlag(options.multilabel, "multilabel"), scanner = new Scanner(bytes, HASH);
   const features = new Rows(scanner, "index"), classes = new Rows(scanner, "class");
   const [values, labels, queries] = [dtype, labelDtype, "int64" as const].map((dtype) => new Values(dtype, scanner));
+  refuseEmpty(bytes);
   scanner.findWord();
   // scikit-learn can say so in its opening comment.
   const opening = new TextDecoder().decode(bytes.subarray(0, Math.min(scanner.at, 1024)));
