@@ -69,7 +69,7 @@ for (const [backend, dtype] of [["wasm", "float64"], ["wasm", "float32"], ["js",
     });
 
     // Enough members for the vector lanes, and some over.
-    test.each([[4100, 1, 1], [1030, 2, 3], [203, 5, 1], [13, 32, 1], [5, 33, 40]])(
+    test.each([[4100, 1, 1], [1030, 2, 3], [203, 5, 1], [13, 32, 1], [8, 33, 40]])(
       "%d systems of side %d",
       (count, n, width) => {
         const a = random([count, n, n], dtype),

@@ -58,7 +58,7 @@ interface Method {
 
 function suitsLanes(inputs: Floats[], count: number): boolean {
   const elements = inputs.reduce((sum, { length }) => sum + length, 0);
-  return count >= LANES / 2 && elements >= LARGE && elements <= MOST_IN_LANES * count;
+  return count >= LANES && elements >= LARGE && elements <= MOST_IN_LANES * count;
 }
 
 /** The parameters are the size of one member's results, each operand's sides, and the batch shape for errors. */

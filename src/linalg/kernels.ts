@@ -1,22 +1,28 @@
 // The compiler's own kernels, launched in place on blocks that lie in the heap.
 
 import type { FloatType } from "../../fusion/dtype.ts";
-import { combine, indexOf, Loop, tripsOf } from "../../fusion/ir/affine.ts";
+import { combine, type Index, indexOf, Loop } from "../../fusion/ir/affine.ts";
 import { apply, convert, type Expr, load, reduction, type Slot, type Strategy } from "../../fusion/ir/expr.ts";
-import type { Kernel, Sink } from "../../fusion/plan/plan.ts";
+import type { Nest, RoutineCall } from "../../fusion/plan/plan.ts";
 import { SHORT } from "../../fusion/plan/strategy.ts";
+import { showShape } from "../../fusion/shape.ts";
 import { backend } from "../core/runtime.ts";
+import { solveLower, solveUpper } from "./algorithms/unblocked.ts";
+import { copy, LaneMatrix, phaseInLanes } from "./lanes.ts";
 import type { Floats, Matrix } from "./matrix.ts";
 
 /** A matrix of either dtype, whose steps are not negative. */
 export type Block = Pick<Matrix, "start" | "rows" | "columns" | "down" | "across"> & { readonly data: Floats };
+
+type Loops = Nest | Pick<RoutineCall, "routine" | "params">;
 
 /** Each block is an array that starts where it does, so that blocks of one shape share a kernel. */
 function launch(
   kind: string,
   variant: string,
   blocks: readonly Block[],
-  build: (slots: Slot[]) => Omit<Kernel, "kind" | "name" | "slots" | "bytes">,
+  flops: number,
+  build: (slots: Slot[]) => Loops,
 ): void {
   let key = kind + variant;
   const arrays = blocks.map(({ data, start, rows, columns, down, across }) => {
@@ -25,24 +31,24 @@ function launch(
   });
   backend.direct.launch(key, arrays, (slots) => {
     const bytes = blocks.reduce((sum, { data, rows, columns }) => sum + rows * columns * data.BYTES_PER_ELEMENT, 0);
-    const name = `${kind} ${slots[0].dtype}[${blocks[0].rows}, ${blocks[0].columns}]`;
-    return { kind, name, slots, bytes, ...build(slots) };
+    const name = `${kind} ${slots[0].dtype}${showShape([blocks[0].rows, blocks[0].columns])}`;
+    return { kind, name, slots, bytes, flops, ...build(slots) };
   });
 }
 
-function placeIn({ down, across }: Block, row: Loop, column: Loop): Sink["at"] {
+function placeIn({ down, across }: Block, row: Loop, column: Loop): Index {
   return combine([indexOf(row), indexOf(column)], [down, across]);
 }
 
-function sinkOf(slot: Slot, block: Block, row: Loop, column: Loop, value: Expr) {
+function nestOf(slot: Slot, block: Block, row: Loop, column: Loop, value: Expr): Nest {
   const loops = [row, column].filter(({ extent }) => extent > 1);
   return { loops, sinks: [{ slot, at: placeIn(block, row, column), value: convert(value, slot.dtype) }] };
 }
 
 export function launchCopy(target: Block, source: Block): void {
-  launch("map", "", [target, source], ([to, from]) => {
+  launch("map", "", [target, source], 0, ([to, from]) => {
     const row = new Loop(target.rows), column = new Loop(target.columns);
-    return { ...sinkOf(to, target, row, column, load(from, placeIn(source, row, column))), flops: 0 };
+    return nestOf(to, target, row, column, load(from, placeIn(source, row, column)));
   });
 }
 
@@ -59,12 +65,35 @@ export function launchProduct(c: Matrix, a: Matrix, b: Matrix, precision: FloatT
   }
   // A product with a vector is bound by its loads, so narrowing them would gain nothing.
   const dtype = c.rows > 1 && c.columns > 1 ? precision : "float64";
-  launch("contract", `${dtype} ${subtracts}`, [c, a, b], ([result, left, right]) => {
-    const row = new Loop(c.rows), column = new Loop(c.columns), term = new Loop(a.columns);
-    const factors = [load(left, placeIn(a, row, term)), load(right, placeIn(b, term, column))];
-    const over = term.extent > 1 ? [term] : [];
-    const product = convert(reduction("add", over, factors.map((x) => convert(x, dtype)), strategyOf(a, b)), "float64");
-    const value = subtracts ? apply("subtract", load(result, placeIn(c, row, column)), product) : product;
-    return { ...sinkOf(result, c, row, column, value), flops: 2 * tripsOf([row, column, term]) };
+  launch(
+    "contract",
+    `${dtype} ${subtracts}`,
+    [c, a, b],
+    2 * c.rows * c.columns * a.columns,
+    ([result, left, right]) => {
+      const row = new Loop(c.rows), column = new Loop(c.columns), term = new Loop(a.columns);
+      const factors = [load(left, placeIn(a, row, term)), load(right, placeIn(b, term, column))];
+      const over = term.extent > 1 ? [term] : [];
+      const product = convert(
+        reduction("add", over, factors.map((x) => convert(x, dtype)), strategyOf(a, b)),
+        "float64",
+      );
+      const value = subtracts ? apply("subtract", load(result, placeIn(c, row, column)), product) : product;
+      return nestOf(result, c, row, column, value);
+    },
+  );
+}
+
+/** Overwrites `b` with `t⁻¹ b`, with a column in each lane. Their number is a multiple of `LANES`. */
+export function launchSubstitution(t: Matrix, b: Matrix, isLower: boolean, isUnit: boolean): void {
+  const { rows, columns } = b, flops = rows * rows * columns;
+  launch("substitution", `${isLower} ${isUnit}`, [b, t], flops, ([sides, factors]) => {
+    const triangle = new LaneMatrix(rows, rows, factors, (i, j) => combine([i, j], [t.down, t.across]));
+    const phase = phaseInLanes(columns, flops, (member, scratch) => {
+      const column = new LaneMatrix(rows, 1, sides, (i) => combine([i, member], [b.down, b.across])),
+        x = scratch(1, rows).transposed;
+      return [copy(x, column), (isLower ? solveLower : solveUpper)(triangle, x, isUnit), copy(column, x)];
+    });
+    return { routine: { name: "substitution", phases: () => [phase] }, params: [] };
   });
 }

@@ -1,6 +1,6 @@
 // Works on a batch of small matrices several at a time, one in each vector lane, in loops that the threads share.
 
-import { atMost, combine, fixed, type Index, indexOf, Loop } from "../../fusion/ir/affine.ts";
+import { atMost, combine, type Index, indexOf, Loop, plus } from "../../fusion/ir/affine.ts";
 import { apply, convert, type Expr, literal, load, newSlot, reduction, type Slot } from "../../fusion/ir/expr.ts";
 import { type Phase, serial, type Statement, type Store } from "../../fusion/loops/program.ts";
 import { backend } from "../core/runtime.ts";
@@ -19,7 +19,12 @@ export function forEach(count: Index | number, body: (i: Index) => Statement[]):
   return serial(loop, body(indexOf(loop)));
 }
 
-/** The matrix of one lane, in a thread's scratch. */
+/** For the indices from `first` up to `end`. */
+export function forRange(first: Index, end: number, body: (i: Index) => Statement[]): Statement {
+  return forEach(combine([first], [-1], end), (step) => body(plus(first, step)));
+}
+
+/** The matrix that one lane sees. Its elements are read as `float64`. */
 export class LaneMatrix {
   constructor(
     readonly rows: number,
@@ -29,11 +34,11 @@ export class LaneMatrix {
   ) {}
 
   get(row: Index, column: Index): Expr {
-    return load(this.slot, this.at(row, column));
+    return convert(load(this.slot, this.at(row, column)), "float64");
   }
 
   set(row: Index, column: Index, value: Expr): Store {
-    return { slot: this.slot, at: this.at(row, column), value };
+    return { slot: this.slot, at: this.at(row, column), value: convert(value, this.slot.dtype) };
   }
 
   get transposed(): LaneMatrix {
@@ -51,63 +56,60 @@ export class LaneMatrix {
 export interface LaneAlgorithm {
   /** Whether the first operand is its lower triangle, with zeros above. */
   readonly isLower: boolean;
-  body(operands: LaneMatrix[], scratch: (rows: number, columns: number) => LaneMatrix): Statement[];
+  body(operands: LaneMatrix[], scratch: Scratch): Statement[];
 }
 
-/** The same scratch as each lane sees it. An odd stride keeps rows from competing for the same lines of the cache. */
-function scratchOf(rows: number, columns: number): (lane: Index) => LaneMatrix {
-  const down = (columns | 1) * LANES, slot = newSlot("local", "float64", rows * down);
-  return (lane) => new LaneMatrix(rows, columns, slot, (row, column) => combine([row, column, lane], [down, LANES, 1]));
+type Scratch = (rows: number, columns: number) => LaneMatrix;
+
+/** Runs `body` for each of `count` members, which are at least `LANES`. The last unit overlaps the one before it. */
+export function phaseInLanes(
+  count: number,
+  work: number,
+  body: (member: Index, scratch: Scratch) => Statement[],
+): Phase {
+  const unit = new Loop(Math.ceil(count / LANES)), lanes = new Loop(LANES), lane = indexOf(lanes);
+  const member = plus(atMost(combine([indexOf(unit)], [LANES]), count - LANES), lane);
+  function scratch(rows: number, columns: number): LaneMatrix {
+    // An odd stride keeps rows from competing for the same lines of the cache.
+    const down = (columns | 1) * LANES, slot = newSlot("local", "float64", rows * down);
+    return new LaneMatrix(rows, columns, slot, (row, column) => combine([row, column, lane], [down, LANES, 1]));
+  }
+  return { unit, work, body: [{ loop: lanes, lanes: LANES, body: body(member, scratch) }] };
+}
+
+/** Copies all, or if `isLower` the lower triangle. */
+export function copy(target: LaneMatrix, source: LaneMatrix, isLower = false): Statement {
+  return forEach(target.rows, (i) => [
+    forEach(isLower ? plus(i, 1) : target.columns, (j) => [target.set(i, j, source.get(i, j))]),
+  ]);
+}
+
+function clearAbove(x: LaneMatrix): Statement {
+  return forEach(x.rows, (i) => [forRange(plus(i, 1), x.columns, (j) => [x.set(i, j, literal(0, "float64"))])]);
 }
 
 function phaseOf(
-  algorithm: LaneAlgorithm,
+  { isLower, body }: LaneAlgorithm,
   [output, pivots, ...inputs]: readonly Slot[],
   sides: readonly number[],
 ): Phase {
-  const count = pivots.length, unit = new Loop(Math.ceil(count / LANES)), [side] = sides, last = inputs.length - 1;
-  const operands = inputs.map((_, i) => scratchOf(sides[2 * i], sides[2 * i + 1]));
-  const eachMember = (body: (member: Index, lane: Index) => Statement[]) =>
-    forEach(
-      atMost(combine([indexOf(unit)], [-LANES], count), LANES),
-      (lane) => body(combine([indexOf(unit), lane], [LANES, 1]), lane),
-    );
-  const placeOf = ({ rows, columns }: LaneMatrix, ...at: Index[]) => combine(at, [rows * columns, columns, 1]);
-  const widthOf = (operand: number, row: Index) =>
-    operand === 0 && algorithm.isLower ? combine([row], [1], 1) : fixed(sides[2 * operand + 1]);
-
-  const loading = eachMember((member, lane) =>
-    inputs.map((input, operand) => {
-      const matrix = operands[operand](lane);
-      const copy = (i: Index, j: Index) =>
-        matrix.set(i, j, convert(load(input, placeOf(matrix, member, i, j)), "float64"));
-      return forEach(matrix.rows, (i) => [forEach(widthOf(operand, i), (j) => [copy(i, j)])]);
-    })
-  );
-  // Lanes past the end of the batch work on stale scratch, which nothing reads.
-  const lanes = new Loop(LANES), lane = indexOf(lanes);
-  const body = algorithm.body(
-    operands.map((seenBy) => seenBy(lane)),
-    (rows, columns) => scratchOf(rows, columns)(lane),
-  );
-  const saving = eachMember((member, lane) => {
-    const result = operands[last](lane), k = loopOf(side), pivot = operands[0](lane).get(indexOf(k), indexOf(k));
-    const put = (i: Index, j: Index, value: Expr) => [
-      { slot: output, at: placeOf(result, member, i, j), value: convert(value, output.dtype) },
-    ];
+  const work = inputs.reduce((sum, { length }) => sum + length, 0) * (8 + sides[0] / 4);
+  return phaseInLanes(pivots.length, work, (member, scratch) => {
+    const operands = inputs.map((_, i) => scratch(sides[2 * i], sides[2 * i + 1])),
+      [first] = operands,
+      last = operands.at(-1)!;
+    const stored = (slot: Slot, { rows, columns }: LaneMatrix) =>
+      new LaneMatrix(rows, columns, slot, (i, j) => combine([member, i, j], [rows * columns, columns, 1]));
+    const k = loopOf(first.rows), pivot = apply("abs", first.get(indexOf(k), indexOf(k)));
+    const result = stored(output, last), isTriangle = isLower && last === first;
     return [
-      { slot: pivots, at: member, value: reduction("minimum", [k], [apply("abs", pivot)], "sequence") },
-      forEach(result.rows, (i) => [
-        forEach(widthOf(last, i), (j) => put(i, j, result.get(i, j))),
-        forEach(
-          combine([widthOf(last, i)], [-1], result.columns),
-          (j) => put(i, combine([widthOf(last, i), j], [1, 1]), literal(0, "float64")),
-        ),
-      ]),
+      ...operands.map((operand, i) => copy(operand, stored(inputs[i], operand), isLower && i === 0)),
+      ...body(operands, scratch),
+      { slot: pivots, at: member, value: reduction("minimum", [k], [pivot], "sequence") },
+      copy(result, last, isTriangle),
+      ...isTriangle ? [clearAbove(result)] : [],
     ];
   });
-  const elements = inputs.reduce((sum, { length }) => sum + length, 0);
-  return { unit, body: [loading, { loop: lanes, lanes: LANES, body }, saving], work: elements * (8 + side / 4) };
 }
 
 /** Writes the results, and gives each member's least pivot in magnitude, in `row`; or nothing, if that is not in the heap. */

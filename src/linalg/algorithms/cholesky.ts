@@ -3,7 +3,7 @@
 import { Defect } from "../batch.ts";
 import type { Matrix } from "../matrix.ts";
 import type { Workspace } from "../workspace.ts";
-import { halfOf, LEAF } from "./triangular.ts";
+import { solveLower } from "./triangular.ts";
 
 /** An update also computes what lies above the diagonal, so wider panels would waste more. */
 const PANEL = 64;
@@ -11,24 +11,12 @@ const PANEL = 64;
 /** Overwrites the lower triangle of `a` with its factor, and the rest with anything. */
 export function factorCholesky(space: Workspace, a: Matrix): void {
   for (let done = 0; done < a.rows; done += PANEL) {
-    const width = Math.min(PANEL, a.rows - done);
-    if (done > 0) update(space, a.block(done, 0, a.rows - done, done + width), done);
-    factorPanel(space, a.block(done, done, a.rows - done, width));
+    const height = a.rows - done, width = Math.min(PANEL, height), panel = a.block(done, done, height, width);
+    const factored = a.block(done, 0, height, done), corner = panel.block(0, 0, width);
+    if (done > 0) space.subtractProduct(panel, factored, factored.block(0, 0, width).transposed);
+    factorLeaf(corner);
+    if (height > width) solveLower(space, corner, panel.block(width, 0).transposed);
   }
-}
-
-/** Takes the share of the first `done` columns, which are factored, from the others. Row 0 meets the diagonal there. */
-function update(space: Workspace, a: Matrix, done: number): void {
-  const factored = a.block(0, 0, a.rows, done);
-  space.subtractProduct(a.block(0, done), factored, factored.block(0, 0, a.columns - done).transposed);
-}
-
-function factorPanel(space: Workspace, a: Matrix): void {
-  if (a.columns <= LEAF || a.rows <= PANEL) return factorLeaf(a);
-  const half = halfOf(a.columns);
-  factorPanel(space, a.block(0, 0, a.rows, half));
-  update(space, a.block(half, 0), half);
-  factorPanel(space, a.block(half, half));
 }
 
 function rootOf(pivot: number): number {

@@ -1,5 +1,7 @@
 // Triangular systems. Halving them leaves nearly all the work to products.
 
+import { launchSubstitution } from "../kernels.ts";
+import { LANES } from "../lanes.ts";
 import type { Matrix } from "../matrix.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -13,7 +15,7 @@ export function halfOf(length: number, leaf = LEAF): number {
 
 /** Overwrites `b` with `l⁻¹ b`. Reads only the lower triangle, and not the diagonal if `isUnit`. */
 export function solveLower(space: Workspace, l: Matrix, b: Matrix, isUnit = false): void {
-  if (isLeaf(b)) return substitute(l, b, isUnit);
+  if (isLeaf(b)) return solveLeaf(l, b, true, isUnit);
   const half = halfOf(l.rows), top = b.block(0, 0, half), bottom = b.block(half, 0);
   solveLower(space, l.block(0, 0, half, half), top, isUnit);
   space.subtractProduct(bottom, l.block(half, 0, bottom.rows, half), top);
@@ -22,15 +24,26 @@ export function solveLower(space: Workspace, l: Matrix, b: Matrix, isUnit = fals
 
 /** The same for the upper triangle. */
 export function solveUpper(space: Workspace, u: Matrix, b: Matrix, isUnit = false): void {
-  if (isLeaf(b)) return substitute(u.reversed, b.reversed, isUnit);
+  if (isLeaf(b)) return solveLeaf(u, b, false, isUnit);
   const half = halfOf(u.rows), top = b.block(0, 0, half), bottom = b.block(half, 0);
   solveUpper(space, u.block(half, half), bottom, isUnit);
   space.subtractProduct(top, u.block(0, half, half), bottom);
   solveUpper(space, u.block(0, 0, half, half), top, isUnit);
 }
 
-function isLeaf({ rows, columns }: Matrix): boolean {
-  return rows <= (columns < 4 ? 4 * LEAF : LEAF);
+function suitsLanes({ rows, columns, inHeap }: Matrix): boolean {
+  return inHeap && columns >= LANES && rows * rows * columns >= 2 ** 12;
+}
+
+function isLeaf(b: Matrix): boolean {
+  return b.rows <= (b.columns < 4 || suitsLanes(b) ? 4 * LEAF : LEAF);
+}
+
+function solveLeaf(t: Matrix, b: Matrix, isLower: boolean, isUnit: boolean): void {
+  const done = suitsLanes(b) && t.inHeap ? b.columns - b.columns % LANES : 0, rest = b.block(0, done);
+  if (done > 0) launchSubstitution(t, b.block(0, 0, b.rows, done), isLower, isUnit);
+  if (isLower) substitute(t, rest, isUnit);
+  else substitute(t.reversed, rest.reversed, isUnit);
 }
 
 /** Forward substitution. */

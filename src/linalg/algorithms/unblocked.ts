@@ -3,12 +3,7 @@
 import { combine, fixed, type Index, indexOf, lookup, plus } from "../../../fusion/ir/affine.ts";
 import { apply, type Expr, literal, reduction } from "../../../fusion/ir/expr.ts";
 import type { Statement } from "../../../fusion/loops/program.ts";
-import { forEach, type LaneAlgorithm, type LaneMatrix, loopOf } from "../lanes.ts";
-
-/** For the indices from `first` up to `end`. */
-function forRange(first: Index, end: number, body: (i: Index) => Statement[]): Statement {
-  return forEach(combine([first], [-1], end), (step) => body(plus(first, step)));
-}
+import { forEach, forRange, type LaneAlgorithm, type LaneMatrix, loopOf } from "../lanes.ts";
 
 /** `value` less the sum of `count` products. */
 function lessProducts(value: Expr, count: Index, factors: (k: Index) => Expr[]): Expr {
@@ -24,15 +19,16 @@ function factorCholesky(a: LaneMatrix): Statement {
   });
 }
 
-function solveLower(l: LaneMatrix, b: LaneMatrix): Statement {
+/** Forward substitution. It does not read the diagonal if `isUnit`. */
+export function solveLower(l: LaneMatrix, b: LaneMatrix, isUnit = false): Statement {
   return forEach(b.rows, (i) => [forEach(b.columns, (j) => {
     const rest = lessProducts(b.get(i, j), i, (k) => [l.get(i, k), b.get(k, j)]);
-    return [b.set(i, j, apply("divide", rest, l.get(i, i)))];
+    return [b.set(i, j, isUnit ? rest : apply("divide", rest, l.get(i, i)))];
   })]);
 }
 
-function solveUpper(u: LaneMatrix, b: LaneMatrix): Statement {
-  return solveLower(u.reversed, b.reversed);
+export function solveUpper(u: LaneMatrix, b: LaneMatrix, isUnit = false): Statement {
+  return solveLower(u.reversed, b.reversed, isUnit);
 }
 
 /** Gaussian elimination with partial pivoting, which leaves `a` upper triangular. `spare` is one row of either. */

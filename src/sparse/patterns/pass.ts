@@ -83,7 +83,7 @@ export function runPass<J extends Job<J> & Units, Made extends keyof J>(
 
 /** Frees arrays that nothing will read again, unless a recipe holds them. */
 export function discard(...nodes: (Node | undefined)[]): void {
-  for (const node of nodes) node?.buffer!.release();
+  for (const node of nodes) node?.buffer?.release();
 }
 
 /** The elements of an array that nothing else will read. */
