@@ -71,5 +71,5 @@ withMpi("implicit ALS", () => expectSame(varied(JOBS.ALS, "--implicit"), "Bun", 
 
 withMpi("a rank may have no rows", () => {
   expectSame(varied(JOBS.MNIST, "--images", "1"), "Bun", [2]);
-  expectSame(varied(JOBS.regression, "--data", saved("one", "0 1:2 2:3"), "--steps", "1"), "Bun", [2]);
+  expectSame(varied(JOBS.regression, "--data", saved("one", "1 1:2 2:3"), "--steps", "1"), "Bun", [2]);
 }, PATIENCE);

@@ -34,7 +34,11 @@ export function chooseRuntimes(list) {
   return runtimes;
 }
 
-const argumentsOf = (runtime, script, question) => [...FLAGS[runtime], fileURLToPath(script), JSON.stringify(question)];
+export const argumentsOf = (
+  runtime,
+  script,
+  question,
+) => [...FLAGS[runtime], fileURLToPath(script), JSON.stringify(question)];
 
 export async function ask(runtime, script, question) {
   const { stdout } = await promisify(execFile)(runtime, argumentsOf(runtime, script, question), { timeout: LIMIT_MS });

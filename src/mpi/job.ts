@@ -10,20 +10,35 @@ import { atExit, checkLaunch, threadsOfRank } from "./host.ts";
 import { bindMpi, THREAD_FUNNELED } from "./library.ts";
 import { fixedInts, sleep, Transport } from "./transport.ts";
 
-/** The launcher overlooks a rank that dies before it starts MPI, so the others wait for it only this long. */
-const START_SECONDS = 60;
+const DEADLINE_SECONDS = 60, SETTLE_MS = 50;
 /** The time that a leaving rank gets to print its own error, before ours ends the job. */
 const GRACE_MS = 1000;
 
 const LEAVING: Intent = { act: "has closed or ended", places: [], isLeaving: true };
 
+/** For a call that blocks in C, where only the system can end the process. */
+function withDeadline(library: Library, call: () => void): void {
+  const alarm = library.bind("alarm", ["i32"], "i32");
+  alarm?.(DEADLINE_SECONDS);
+  try {
+    call();
+  } finally {
+    alarm?.(0);
+  }
+}
+
 function startMpi(library: Library): void {
-  const answer = fixedInts(1), alarm = library.bind("alarm", ["i32"], "i32");
+  const answer = fixedInts(1), start = bindMpi(library, "MPI_Init_thread", ["pointer", "pointer", "i32", "pointer"]);
   bindMpi(library, "MPI_Initialized", ["pointer"])(answer);
   if (answer[0] !== 0) throw new DeviceError("connect: other code in this process has already started MPI");
-  alarm?.(START_SECONDS);
-  bindMpi(library, "MPI_Init_thread", ["pointer", "pointer", "i32", "pointer"])(null, null, THREAD_FUNNELED, answer);
-  alarm?.(0);
+  // The launcher overlooks a rank that dies before it gets here.
+  withDeadline(library, () => start(null, null, THREAD_FUNNELED, answer));
+}
+
+function finishMpi(library: Library, size: number): void {
+  // Over TCP, MPICH 4.0 can hang if one rank starts to finish while another is still in the last collective.
+  if (size > 1) sleep(SETTLE_MS);
+  withDeadline(library, bindMpi(library, "MPI_Finalize", []));
 }
 
 /** A collective that is ready: what the ranks must agree on, and then what moves the data. */
@@ -33,15 +48,13 @@ export interface Prepared<R> extends Intent {
 
 export class Job {
   readonly transport: Transport;
-  readonly #finishMpi: () => void;
   #isClosed = false;
   /** Why the ranks can no longer meet. */
   #breakdown: string | undefined;
 
-  constructor(library: Library) {
+  constructor(readonly library: Library) {
     checkLaunch(library);
     startMpi(library);
-    this.#finishMpi = bindMpi(library, "MPI_Finalize", []);
     this.transport = new Transport(library);
     const threads = threadsOfRank(library);
     if (this.transport.size > 1) backend.configure({ threads });
@@ -93,7 +106,7 @@ export class Job {
   close(): void {
     if (this.#isClosed || this.#breakdown !== undefined) return;
     this.#isClosed = true;
-    if (!this.#meet(LEAVING)) this.#finishMpi();
+    if (!this.#meet(LEAVING)) finishMpi(this.library, this.transport.size);
   }
 
   #end(code: number): number {

@@ -10,6 +10,8 @@ export type NativeOp = keyof typeof OPS;
 const MESSAGE_BYTES = 2 ** 30;
 /** MPI allocates as much again for a reduction, and a piece of this size stays in the processor's cache. */
 const REDUCE_BYTES = 2 ** 20;
+/** A rank that has waited this long offers its core to others between looks. */
+const SPIN_MS = 0.01;
 /** A rank that has waited this long for the others to arrive starts to sleep between looks. */
 const PATIENCE_MS = 5, NAP_MS = 0.1;
 
@@ -72,9 +74,10 @@ export class Transport {
     for (let looks = 1, since = 0;; looks++) {
       this.#mpi.test(this.#request, this.#done, this.#status);
       if (this.#done[0] !== 0) return;
-      if (looks % 16 !== 0) continue;
-      if (maySleep && performance.now() - (since ||= performance.now()) > PATIENCE_MS) sleep(NAP_MS);
-      else this.#mpi.giveWay?.();
+      if (looks % 8 !== 0) continue;
+      const now = performance.now(), waited = now - (since ||= now);
+      if (maySleep && waited > PATIENCE_MS) sleep(NAP_MS);
+      else if (waited > SPIN_MS) this.#mpi.giveWay?.();
     }
   }
 
