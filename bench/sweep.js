@@ -9,7 +9,7 @@
 //   --under     only the cells whose ratio in that file is lower
 //   --ms        how long a cell is sampled
 //
-// It fails if a call throws, if a result differs from every rival's, or if the table lacks a public function.
+// It fails if a call throws, if no rival confirms a result, or if the table lacks a public function.
 
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";

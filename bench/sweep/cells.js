@@ -11,6 +11,7 @@
 //   forms                Lazuli's other forms of the call, by default "piped" and "compiled"
 //   isEager              jax-js must run it without `jit`
 //   isView               no library needs to store its result
+//   exact(data)          the base case's right result, where the rivals' float32 sums drift too far to confirm it
 //   by, parts            results are compared after mapping `by` over their first `parts` arrays
 
 import { contractions, factorisations } from "./operations/algebra.js";

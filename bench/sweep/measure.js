@@ -90,7 +90,8 @@ async function measure(adapter, library, cell, budgetMs) {
     }
   }
   operands.filter(adapter.isArray).forEach((x) => adapter.free(x));
-  return best;
+  if (library !== "lazuli" || cell.variant !== "base" || !operation.exact) return best;
+  return { ...best, exact: await summarise(adapter, operation.exact(dataOf(stored[0], 1).data), operation) };
 }
 
 /** Starts the library's compiler and threads, so that a first call pays only for what is its own. */

@@ -6,11 +6,15 @@ import { OPERATIONS } from "./cells.js";
 
 export const RIVALS = { numpy: "numpy-ts", jax: "jax-js", tfjs: "TensorFlow.js" };
 const TOLERANCE = 1e-3, GOAL = 0.8;
+/** A rival whose sums drift this far cannot confirm a result, but its time still counts. */
+const DRIFT = 0.2;
 
 /** No memory takes elements faster than this, so a quicker result was never stored. */
 const ELEMENTS_PER_MS = 1e8;
 
-const agree = (a, b) => a.length === b.length && a.sum !== null && (a.sum === b.sum || distance(a, b) <= TOLERANCE);
+function agree(a, b, tolerance) {
+  return a.length === b.length && a.sum !== null && (a.sum === b.sum || distance(a, b) <= tolerance);
+}
 
 /** `{ cell, own, rival, ratio, fault }`, from `times[library][id]`. */
 export function compare(cell, times) {
@@ -20,13 +24,15 @@ export function compare(cell, times) {
   const rivals = Object.entries(RIVALS).map(([library, name]) => ({ ...times[library][cell.key], name })).filter((
     rival,
   ) => rival.ms && isStored(rival)).sort((a, b) => a[field] - b[field]);
-  const witness = rivals.find(({ found }) => agree(own.found, found)), rival = witness ?? rivals[0];
+  const rival = rivals.find(({ found }) => agree(own.found, found, DRIFT)) ?? rivals[0];
+  const witnesses = own.exact ? [own.exact] : rivals.map(({ found }) => found);
+  const isWrong = rival && !witnesses.some((witness) => agree(own.found, witness, TOLERANCE));
   return {
     cell,
     own: own[field],
     rival: rival && `${rival.name} ${formatTime(rival[field])}`,
     ratio: rival && rival[field] / own[field],
-    fault: rival && !witness ? "the result differs from every rival's" : isStored(own) ? undefined : "not stored",
+    fault: isWrong ? "the result is not confirmed" : isStored(own) ? undefined : "not stored",
   };
 }
 

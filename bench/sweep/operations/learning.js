@@ -66,8 +66,13 @@ export const networks = {
 const TRANSFORM = { medium: FLOATS, forms: ["compiled"], ...NO_RIVALS };
 const PAIR = { ...TRANSFORM, operands: (cell) => [like(cell), like(cell)] };
 const STEPS = 10, LOOP = { ...TRANSFORM, shapes: { ...MATRIX, large: [1000, 1000] } };
-const valueFirst = (result) => result.grad ? [result.value, result.grad] : result;
 const energy = (np) => (x) => np.sum(np.square(x));
+const GRADIENT = {
+  ...TRANSFORM,
+  lazuli: ({ f, lz }, x) => f(energy(lz))(x),
+  jax: ({ f, np }, x) => f(energy(np))(x),
+  tfjs: ({ f, tf }, x) => f(energy(tf))(x),
+};
 
 /** The first step of an optimiser. jax-js has its optimisers in another package. */
 const OPTIMISER = {
@@ -79,12 +84,12 @@ const OPTIMISER = {
 };
 
 export const transformations = {
-  ...each("grad valueAndGrad", {
-    ...TRANSFORM,
-    lazuli: ({ f, lz }, x) => f(energy(lz))(x),
-    jax: ({ f, np }, x) => f(energy(np))(x),
-    tfjs: ({ f, tf }, x) => valueFirst(f(energy(tf))(x)),
-  }),
+  grad: GRADIENT,
+  valueAndGrad: {
+    ...GRADIENT,
+    exact: (x) => [x.reduce((sum, value) => sum + value * value, 0), x.map((value) => 2 * value)],
+    tfjs: ({ f, tf }, x) => Object.values(f(energy(tf))(x)).reverse(),
+  },
   vjp: {
     ...PAIR,
     lazuli: ({ f, lz }, x, dy) => f((x) => lz.tanh(x), x)[1](dy),
