@@ -30,7 +30,7 @@ export interface Settings {
 
 export class CpuBackend implements Backend {
   id = 1;
-  readonly streaming: CpuStreaming = new CpuStreaming();
+  readonly streaming: CpuStreaming = new CpuStreaming(() => this.#usesHeap ? this.#engine : undefined);
   readonly #engine = new Engine();
   readonly direct: Direct = new Direct(this.#engine);
   #settings: Settings = {};

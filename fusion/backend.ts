@@ -63,6 +63,8 @@ export interface Streaming {
   readonly blockBytes: number;
   /** Some of a buffer's elements, to be loaded without the rest; or nothing, if it is better loaded whole. */
   window(buffer: Buffer, start: number, length: number, allBytes: number): Buffer | undefined;
+  /** Runs `work`, and brings in these windows at the same time if it can. */
+  loadDuring(windows: readonly Buffer[], work: () => void): void;
   assemble(dtype: DType, length: number): Assembly;
 }
 

@@ -4,6 +4,7 @@ import type { Assembly, Buffer, Streaming } from "../../fusion/backend.ts";
 import { copyInto, type DType, DTYPES, type Element, type TypedArray } from "../../fusion/dtype.ts";
 import { range } from "../../fusion/shape.ts";
 import { CpuBuffer } from "./buffer.ts";
+import type { Heap } from "./heap.ts";
 import { checkAvailable, newArray } from "./system.ts";
 
 /**
@@ -63,6 +64,9 @@ export class CpuStreaming implements Streaming {
   /** How many elements of each buffer have passed through windows. */
   readonly #passed = new WeakMap<Buffer, number>();
 
+  /** `running` gives the heap and the threads, if plans use them. */
+  constructor(readonly running: () => { heap: Heap; pool: { meanwhile?: () => void } } | undefined) {}
+
   window(buffer: Buffer, start: number, length: number, allBytes: number): Buffer | undefined {
     const whole = buffer as CpuBuffer, passed = this.#passed.get(whole) ?? 0;
     if (whole.address >= 0 || whole.isMissing) return;
@@ -70,6 +74,25 @@ export class CpuStreaming implements Streaming {
     if (passed > whole.length && whole.bytes <= room) return;
     this.#passed.set(whole, passed + length);
     return new CpuBuffer(whole.dtype, length, whole.part(start, length));
+  }
+
+  loadDuring(windows: readonly Buffer[], work: () => void): void {
+    const { heap, pool } = this.running() ?? {};
+    if (!heap || !pool) return work();
+    const empty = (windows as CpuBuffer[]).filter((window) => heap.place(window) && ++window.pins);
+    const fill = pool.meanwhile = () => {
+      for (const window of empty.splice(0)) {
+        copyInto(heap.view(window.dtype, window.address, window.length), window.array!);
+        window.array = undefined;
+        window.pins--;
+      }
+    };
+    try {
+      work();
+    } finally {
+      pool.meanwhile = undefined;
+      fill();
+    }
   }
 
   assemble(dtype: DType, length: number): Assembly {

@@ -60,6 +60,8 @@ function runChunk(
 }
 
 export class Pool {
+  /** Work that only the main thread can do, such as copying data in. It does that while the workers make a start. */
+  meanwhile: (() => void) | undefined;
   /** How many launches have met an error on some thread. */
   failures = 0;
   #control: Int32Array | undefined;
@@ -132,6 +134,7 @@ export class Pool {
     Atomics.store(control, WORD.queue, chunks << 16);
     if (Atomics.load(control, WORD.sleepers) > 0) Atomics.notify(control, WORD.queue, chunks - 1);
 
+    this.meanwhile?.();
     let own = 0, failed = false;
     for (;;) {
       const queue = Atomics.load(control, WORD.queue);

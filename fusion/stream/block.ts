@@ -25,7 +25,8 @@ export class Block implements Cutter {
   bytes = 0;
   /** Whether its shapes depend on data, so that it needs a plan of its own. */
   isRagged = false;
-  hasWindows = false;
+  /** The data that it must bring in. */
+  readonly windows: Buffer[] = [];
   readonly #made = new Map<Node, Map<string, unknown>>();
   readonly #buffers: Buffer[] = [];
 
@@ -55,8 +56,8 @@ export class Block implements Cutter {
     if (!buffer || !this.pass.usesWindows || sizeOf(shape.slice(0, axis)) > 1) return;
     const step = sizeOf(shape.slice(axis + 1)), { streaming, storedBytes } = this.pass.survey;
     const part = streaming.window(buffer, start * step, length * step, storedBytes);
-    // A small array beside the data, such as its labels, is not worth small blocks.
-    this.hasWindows ||= part !== undefined && 64 * part.length * DTYPES[part.dtype].bytes > streaming.blockBytes;
+    // A small array beside the data, such as its labels, is not worth counting.
+    if (part && 64 * part.length * DTYPES[part.dtype].bytes > streaming.blockBytes) this.windows.push(part);
     return part && this.#own(stored(part, spliced(shape, axis, 1, length)));
   }
 

@@ -68,35 +68,55 @@ function own(node: Node): Node {
   return node.buffer ? stored(node.buffer, node.shape) : alias(node, "copy");
 }
 
-/** Computes one block, and says whether it had to bring in data. */
-function runBlock(jobs: readonly Job[], states: Node[][], start: number, length: number, pass: Pass): boolean {
-  const block = new Block(pass), wanted = jobs.map((job, j) => job.step(block, start, length, states[j]).map(own));
-  try {
-    const pending = wanted.flat().filter((node) => node.buffer === undefined);
-    // One step may still be too large, and is then cut along another axis.
-    if (pending.length > 0) pass.compute(pending, length === 1 && jobs[0].length > 1);
-    jobs.forEach((job, j) => {
-      release(states[j]);
-      if (!job.take) return states[j] = wanted[j];
-      for (const { buffer } of wanted[j]) job.take(buffer!, start, length);
-      release(wanted[j]);
-    });
-    return block.hasWindows;
-  } finally {
-    block.close();
-  }
+/** A block, and what each job wants of it. */
+interface Stage {
+  readonly block: Block;
+  readonly start: number;
+  readonly length: number;
+  readonly wanted: readonly Node[][];
 }
 
-function run(jobs: readonly Job[], pass: Pass): void {
-  const most = blockLength(jobs, pass), states = jobs.map((): Node[] => []), { compute } = pass;
-  let start = 0;
+function* stagesOf(jobs: readonly Job[], pass: Pass): Generator<Stage, undefined> {
+  const most = blockLength(jobs, pass);
+  let start = 0, wanted = jobs.map((): Node[] => []);
   for (const end of seamsOf(jobs[0].length, pass.survey)) {
     for (let limit = most; start < end;) {
-      const length = Math.ceil((end - start) / Math.ceil((end - start) / limit));
-      limit = runBlock(jobs, states, start, length, pass) ? most : most * AT_HAND_FACTOR;
+      const block = new Block(pass), length = Math.ceil((end - start) / Math.ceil((end - start) / limit));
+      wanted = jobs.map((job, j) => job.step(block, start, length, wanted[j]).map(own));
+      yield { block, start, length, wanted };
+      limit = block.windows.length > 0 ? most : most * AT_HAND_FACTOR;
       start += length;
     }
   }
+}
+
+/** Computes every block, and gives the folds' last states. */
+function runStages(jobs: readonly Job[], pass: Pass): Node[][] {
+  const stages = stagesOf(jobs, pass), states = jobs.map((): Node[] => []);
+  for (let stage = stages.next().value, next: Stage | undefined; stage; stage = next) {
+    const { block, start, length, wanted } = stage, pending = wanted.flat().filter((node) => node.buffer === undefined);
+    try {
+      next = stages.next().value;
+      // One step may still be too large, and is then cut along another axis.
+      const mayStream = length === 1 && jobs[0].length > 1;
+      pass.survey.streaming.loadDuring(next?.block.windows ?? [], () => {
+        if (pending.length > 0) pass.compute(pending, mayStream);
+      });
+      jobs.forEach((job, j) => {
+        release(states[j]);
+        if (!job.take) return states[j] = wanted[j];
+        for (const { buffer } of wanted[j]) job.take(buffer!, start, length);
+        release(wanted[j]);
+      });
+    } finally {
+      block.close();
+    }
+  }
+  return states;
+}
+
+function run(jobs: readonly Job[], pass: Pass): void {
+  const states = runStages(jobs, pass), { compute } = pass;
   jobs.forEach(({ node, finish }, j) => {
     const value = finish(states[j]);
     if (value instanceof Node && value.buffer === undefined) compute([value], false);
