@@ -42,6 +42,7 @@ test.each([
   ["a,b\n", {}, ["a", "b"], []],
   ["\n", {}, undefined, []],
   ["Title,,\n,,\n1,2,3", {}, undefined, [[1, 2, 3]]],
+  [io.writeCsv({ values: lz.ones([1]), columns: [""] }), {}, undefined, [[1]]],
   ["0,1\n2,3", {}, undefined, [[0, 1], [2, 3]]],
   [io.writeCsv(lz.array([[0, 1], [0.5, 3]])), {}, undefined, [[0, 1], [0.5, 3]]],
   [",0,1\n0,5,6", {}, ["", "0", "1"], [[0, 5, 6]]],

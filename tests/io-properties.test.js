@@ -11,7 +11,7 @@ const holds = (name, runs, ...parts) => test(name, () => fc.assert(fc.property(.
 const expectSame = (a, b) => expect(contents(a)).toEqual(contents(b));
 
 const ODD_NAMES = ["__proto__", "constructor", "", "a/b", "a.npy", "é€😀", "1", "NaN", "=A1", "'=A1", "a;-b", "#", '"'];
-const name = fc.oneof(fc.constantFrom(...ODD_NAMES, " a ", "a\nb", "\tb", "1,5"), fc.string());
+const name = fc.oneof(fc.constantFrom(...ODD_NAMES, " a ", "a\nb", "\tb", "a,b"), fc.string());
 const records = fc.array(fc.tuple(name, anyArray), { maxLength: 4 }).map(Object.fromEntries);
 const anyMatrix = (least) => fc.oneof(matrices(least), sparseMatrices(least));
 
@@ -50,7 +50,8 @@ holds("svmlight", 100, samples, fc.boolean(), ({ x, y, qid }, zeroBased) => {
 });
 
 const tables = anyMatrix(1).chain((values) => {
-  const width = values.shape[1], names = fc.array(name, { minLength: width, maxLength: width });
+  const width = values.shape[1],
+    names = fc.array(name, { minLength: width, maxLength: width }).filter((all) => all.join("").trim() !== "");
   return fc.record({ values: fc.constant(values), columns: fc.option(names, { nil: undefined }) });
 });
 

@@ -75,7 +75,7 @@ function isNumericHeader([first, ...others]: Row[], width: number): boolean {
   if (width > 2 && cells.every((cell, i) => cell === (i === 0 ? "" : `${i - 1}`))) return true;
   if (others.length === 0) return false;
   const isQuoted = text.split('"').length > 2 * width && text !== '""' &&
-    !cells.every((cell) => /^[-\d.]*,[\d.,]*$/.test(cell));
+    !cells.every((cell) => cell.includes(",") && isNumber(cell));
   if (isQuoted && others.every((row) => !row.text.includes('"'))) return true;
   const hasFractions = others.every((row) => row.cells.some((cell) => /[.,]/.test(cell)));
   if (mayBeNames(cells) && (hasFractions || cells.some(isText))) {

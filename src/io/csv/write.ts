@@ -10,7 +10,7 @@ import { papa } from "../deps.ts";
 import { checkArray, checkRecord, keepingName } from "../file.ts";
 import { checkMatrix } from "../sparse.ts";
 import { Output, printerOf } from "../text/output.ts";
-import { type DecimalMark, mayBeNames } from "./cells.ts";
+import { type DecimalMark, isFilled, mayBeNames } from "./cells.ts";
 import { guarded } from "./names.ts";
 import { checkChoice, checkDelimiter, type Table } from "./read.ts";
 
@@ -28,6 +28,8 @@ function headerOf(columns: unknown, width: number, delimiter: string): string {
     fail(LazuliError, `columns must be strings, but are ${describe(names)}`);
   }
   if (names.length !== width) fail(ShapeError, `there are ${names.length} names for ${width} columns`);
+  // A header with no name in it would read as a row of missing values.
+  if (!names.some(isFilled)) return "";
   // The quotes tell a name such as 2024 from a number.
   return `${papa.unparse([names.map(guarded)], { delimiter, quotes: true })}\n`;
 }

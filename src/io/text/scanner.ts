@@ -13,6 +13,11 @@ const MAX_WORD = 4096;
 
 const decoder = /* @__PURE__ */ new TextDecoder();
 
+/** A file ends in as many newlines as are asked for. */
+function byteAt(bytes: Uint8Array, at: number): number {
+  return at < bytes.length ? bytes[at] : LF;
+}
+
 export class Scanner implements Source {
   at = 0;
   /** Counted from 1. */
@@ -23,11 +28,6 @@ export class Scanner implements Source {
   /** `comment` is the byte after which the rest of a line is skipped. */
   constructor(readonly bytes: Uint8Array, readonly comment: number) {
     if (startsWith(bytes, "\xef\xbb\xbf")) this.at = 3;
-  }
-
-  /** The byte at `at`. The file ends in as many newlines as are asked for. */
-  #byte(at: number): number {
-    return at < this.bytes.length ? this.bytes[at] : LF;
   }
 
   refuse(cause: string): never {
@@ -47,18 +47,18 @@ export class Scanner implements Source {
 
   /** Skips spaces, and says whether the line has another word. */
   hasWord(): boolean {
-    let { at } = this, byte = this.#byte(at);
-    while (byte === SPACE || byte === TAB) byte = this.#byte(++at);
+    let { at } = this, byte = byteAt(this.bytes, at);
+    while (byte === SPACE || byte === TAB) byte = byteAt(this.bytes, ++at);
     this.at = at;
     return byte !== LF && byte !== CR && byte !== this.comment;
   }
 
   /** Goes to the start of the next line. */
   skipLine(): void {
-    let { at } = this, byte = this.#byte(at);
-    while (byte !== LF && byte !== CR) byte = this.#byte(++at);
+    let { at } = this, byte = byteAt(this.bytes, at);
+    while (byte !== LF && byte !== CR) byte = byteAt(this.bytes, ++at);
     if (at < this.bytes.length) this.line++;
-    this.at = at + (byte === CR && this.#byte(at + 1) === LF ? 2 : 1);
+    this.at = at + (byte === CR && byteAt(this.bytes, at + 1) === LF ? 2 : 1);
   }
 
   /** Goes to the next word, past blank lines and comments, and says whether there is one. */
@@ -83,14 +83,14 @@ export class Scanner implements Source {
 
   /** Steps over `byte` if it is next. */
   take(byte: number): boolean {
-    if (this.#byte(this.at) !== byte) return false;
+    if (byteAt(this.bytes, this.at) !== byte) return false;
     this.at++;
     return true;
   }
 
   /** Whether the cursor is just past a word. */
   get isAtBreak(): boolean {
-    const byte = this.#byte(this.at);
+    const byte = byteAt(this.bytes, this.at);
     return byte === SPACE || byte === LF || byte === CR || byte === TAB || byte === this.comment;
   }
 
@@ -105,7 +105,7 @@ export class Scanner implements Source {
 
   /** Reads a number, and leaves the cursor on what follows. Fortran's `1D+3` is one too. */
   number(what: string): number {
-    const { bytes } = this, start = this.#start = this.at, lead = this.#byte(start);
+    const { bytes } = this, start = this.#start = this.at, lead = byteAt(this.bytes, start);
     // Signs are often random, so they take no branch.
     const sign = 1 - 2 * Number(lead === MINUS), first = start + (Number(lead === MINUS) | Number(lead === PLUS));
     let at = first, high = 0, low = 0, lowDigits = 0, dropped = 0, point = -1;
@@ -124,7 +124,7 @@ export class Scanner implements Source {
     let power = dropped - (point < 0 ? 0 : at - point - 1);
     this.at = at;
     // One of d, D, e and E.
-    if ((this.#byte(at) | 33) === 101) power += this.#exponent(what);
+    if ((byteAt(this.bytes, at) | 33) === 101) power += this.#exponent(what);
     if (this.at - first > MAX_WORD) this.refuse(`a number is longer than ${MAX_WORD} characters`);
     const value = toDouble(high, low, lowDigits, power);
     return value === value ? sign * value : Number(this.digits());
@@ -140,7 +140,8 @@ export class Scanner implements Source {
   }
 
   #special(at: number, what: string): number {
-    const word = (text: string) => text.split("").every((_, i) => (this.#byte(at + i) | 32) === text.charCodeAt(i));
+    const word = (text: string) =>
+      text.split("").every((_, i) => (byteAt(this.bytes, at + i) | 32) === text.charCodeAt(i));
     const found = ["nan", "infinity", "inf"].find(word) ?? this.expected(what);
     this.at = at + found.length;
     return found === "nan" ? NaN : Infinity;
@@ -150,13 +151,13 @@ export class Scanner implements Source {
   value(what: string): number {
     const value = this.number(what);
     if (this.isAtBreak) return value;
-    return this.expected(what, this.#byte(this.at) === COMMA ? ". Decimals take a point, not a comma." : "");
+    return this.expected(what, byteAt(this.bytes, this.at) === COMMA ? ". Decimals take a point, not a comma." : "");
   }
 
   /** Whether the word at the cursor has a colon. */
   get isAtPair(): boolean {
-    let { at } = this, byte = this.#byte(at);
-    while (byte > SPACE && byte !== COLON && byte !== this.comment) byte = this.#byte(++at);
+    let { at } = this, byte = byteAt(this.bytes, at);
+    while (byte > SPACE && byte !== COLON && byte !== this.comment) byte = byteAt(this.bytes, ++at);
     return byte === COLON;
   }
 
