@@ -1,6 +1,7 @@
 // What the sweep needs of each library. An adapter has:
 //
 //   modules              what an entry's calls find in their context
+//   lacks, patience      optional: dtypes that it has not, and how many times longer a slow cell may be sampled
 //   find(name)           its function for one of Lazuli's names
 //   load, key            an operand from its data, and a random key
 //   views                for each layout, `(stored, shape) => operand`
@@ -26,6 +27,8 @@ async function lazuli() {
   const isArray = (x) => x instanceof lz.NDArray;
   return {
     modules: { lz },
+    // Nothing is disposed, so its first several results of a new size take fresh pages.
+    patience: 40,
     find(name, { form }) {
       const f = lookUp(lz, name);
       return form === "piped" ? (first, ...rest) => f(...rest)(first) : f;

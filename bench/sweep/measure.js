@@ -8,7 +8,7 @@ import { ADAPTERS, leaves } from "./libraries.js";
 import { dataOf, like } from "./operands.js";
 import { STORED } from "./variants.js";
 
-const SAMPLE_MS = 1, MIN_SAMPLES = 5, ONE_CALL_MS = 1000, CHECKED = 5000, SCALAR = 3;
+const SAMPLE_MS = 1, MIN_SAMPLES = 10, ONE_CALL_MS = 1000, CHECKED = 5000, SCALAR = 3;
 
 /** What the entry does in this library, or nothing. */
 function callOf(adapter, library, cell) {
@@ -69,7 +69,11 @@ async function time(adapter, task, operation, budgetMs) {
   task.free?.(result);
   let ms = first;
   start = performance.now();
-  for (let count = 0; ms < ONE_CALL_MS && elapsed() < budgetMs * (count < MIN_SAMPLES ? 6 : 1); count++) {
+  for (
+    let count = 0;
+    ms < ONE_CALL_MS && elapsed() < budgetMs * (count < MIN_SAMPLES ? adapter.patience ?? 6 : 1);
+    count++
+  ) {
     ms = Math.min(ms, await sample(task, Math.min(1e4, Math.ceil(SAMPLE_MS / ms))));
   }
   return { ms, first, found };
