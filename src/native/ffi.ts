@@ -62,6 +62,8 @@ interface Koffi {
   load(path: string): { func(name: string, result: string, parameters: string[]): Call };
 }
 
+const RTLD_LAZY = 1;
+
 /** Runtimes may unload a library whose handle is collected. */
 const handles: unknown[] = [];
 
@@ -102,8 +104,18 @@ function denoLoader(operation: string, deno: DenoFfi): Loader {
   };
 }
 
-function bunLoader(bun: BunFfi): Loader {
+/** Where the system's loader fails, Bun tries the working folder, and reports that attempt in place of the cause. */
+function checkSystemLoads(bun: BunFfi, path: string): void {
+  const { dlopen, dlerror } = kept(bun.dlopen("libdl.so.2", {
+    dlopen: { args: ["ptr", "i32"], returns: "ptr" },
+    dlerror: { args: [], returns: "cstring" },
+  })).symbols;
+  if (!dlopen(new TextEncoder().encode(`${path}\0`), RTLD_LAZY)) throw new Error(String(dlerror()));
+}
+
+function bunLoader(bun: BunFfi, isLinux: boolean): Loader {
   return (path) => {
+    if (isLinux) checkSystemLoads(bun, path);
     const bind: Binder = (name, parameters, result) => {
       let call: Call;
       try {
@@ -166,9 +178,13 @@ function messageOf(error: unknown): string {
 }
 
 async function loaderHere(operation: string): Promise<Loader> {
-  const { Deno, Bun, process } = globalThis as { Deno?: DenoFfi; Bun?: unknown; process?: { versions?: object } };
+  const { Deno, Bun, process } = globalThis as {
+    Deno?: DenoFfi;
+    Bun?: unknown;
+    process?: { versions?: object; platform?: string };
+  };
   if (Deno) return denoLoader(operation, Deno);
-  if (Bun) return bunLoader(await importUnseen("bun:ffi") as BunFfi);
+  if (Bun) return bunLoader(await importUnseen("bun:ffi") as BunFfi, process?.platform === "linux");
   if (process?.versions && "node" in process.versions) return koffiLoader(operation);
   throw new DeviceError(`${operation}: native libraries load only in Deno, Bun and Node`);
 }
