@@ -40,9 +40,14 @@ function sampleOf(file: Text, delimiter: string, longest?: number): Sample {
 
 const isNumber = (cell: string) => isFilled(cell) && !isText(cell);
 
-/** How many numbers the delimiter sets apart. Spaces are in titles too, so they count only between numbers. */
+/** Spaces are also in titles, and between the thousands of numbers that tabs set apart. */
+function isSpacedNumbers({ cells, text }: Row): boolean {
+  return cells.every(isNumber) && !(text.includes("\t") && text.split("\t").every(isNumber));
+}
+
+/** How many numbers the delimiter sets apart. */
 function score({ delimiter, rows }: Sample): number {
-  const split = rows.filter(({ cells }) => cells.length > 1 && (delimiter !== " " || cells.every(isNumber)));
+  const split = rows.filter((row) => row.cells.length > 1 && (delimiter !== " " || isSpacedNumbers(row)));
   const numbers = split.reduce((sum, { cells }) => sum + cells.slice(0, 1000).filter(isNumber).length, 0);
   return numbers || (split.length > 0 && split.at(-1) === rows.at(-1) && !split.at(-1)!.fault ? 0.5 : 0);
 }

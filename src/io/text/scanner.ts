@@ -72,7 +72,9 @@ export class Scanner implements Source {
 
   /** What is left of the line, or its start if it is long. */
   peekLine(): string {
-    return decoder.decode(this.bytes.subarray(this.at, this.at + 1024)).split(/[\r\n]/)[0];
+    const start = this.bytes.subarray(this.at, this.at + 1024),
+      end = start.findIndex((byte) => byte === LF || byte === CR);
+    return decoder.decode(end < 0 ? start : start.subarray(0, end));
   }
 
   /** Goes to the next word, which the line must have. */
