@@ -45,7 +45,7 @@ const CASES = [
   ["short rows", 20_000, 20_000, 1],
   ["long rows", 150, 3000, 1],
   ["uneven rows", 9000, 9000, 1.6],
-  ["very wide rows", 3000, 2 ** 22, 1.2],
+  ["very wide rows", 3000, 2 ** 23 + 9, 1.2],
 ];
 
 let launch;

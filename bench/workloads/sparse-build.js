@@ -3,10 +3,15 @@
 import { random } from "../lib/data.js";
 import { integers, places, readEntries } from "../lib/sparse.js";
 
-export const cases = [1e5, 1e4].map((n) => ({ n, entries: 1e6 }));
+export const cases = [{ n: 1e5, entries: 1e6 }, { n: 1e4, entries: 1e6 }, { n: 1e5, entries: 1e6, uneven: true }, {
+  n: 5000,
+  entries: 5e4,
+}];
 
-export function inputs({ n, entries }) {
-  return [integers([n, n]), places(entries, n, 1), places(entries, n, 2), random([entries], 3, { dtype: "float64" })];
+/** If the rows are `uneven`, their lengths follow a power law. */
+export function inputs({ n, entries, uneven }) {
+  const rows = places(entries, n, 1).data.map((row) => uneven ? n * (row / n) ** 3 : row);
+  return [integers([n, n]), integers(rows), places(entries, n, 2), random([entries], 3, { dtype: "float64" })];
 }
 
 export function lazuli({ lz }, data) {

@@ -5,7 +5,7 @@ import { copyInto } from "../../../fusion/dtype.ts";
 import { gather, segment, stored } from "../../../fusion/graph/build.ts";
 import type { Node } from "../../../fusion/graph/node.ts";
 import { backend } from "../../core/runtime.ts";
-import { discard, firstRow, indexNode, pointersFrom, ROW_UNITS, runPass, type Units } from "./pass.ts";
+import { discard, firstRow, indexNode, pointersFrom, runPass, taken, type Units, unitsFor } from "./pass.ts";
 import { Pattern, pointersFor, powerAbove } from "./pattern.ts";
 import { type Sorted, sortEntries } from "./sort.ts";
 
@@ -104,12 +104,13 @@ const COMPACT: Task<Compacting> = {
 function withoutDuplicates(columnCount: number, { pointers: starts, indices: columns, order }: Sorted): Assembly {
   const common = {
     name: "sparse duplicates",
-    units: ROW_UNITS,
+    units: unitsFor(starts.size),
     work: 4 * (columns.size + starts.size),
     transient: true,
   };
   const given = { starts, columns }, made = { counts: ["int32", starts.size] } as const;
-  const pointers = pointersFrom(runPass(COUNT_DISTINCT, { ...common, given, made }).counts), count = pointers.at(-1)!;
+  const pointers = pointersFrom(taken(runPass(COUNT_DISTINCT, { ...common, given, made }).counts)),
+    count = pointers.at(-1)!;
   if (count === columns.size) {
     discard(starts);
     return { pattern: new Pattern(columnCount, pointers, columns), order };
@@ -171,7 +172,7 @@ export function arrangedNow(
     name: "sparse values",
     given: { given, order, runs },
     made: { values: [dtype, count] },
-    units: ROW_UNITS,
+    units: unitsFor(count),
     work: 8 * given.size,
     transient: true,
   });

@@ -6,7 +6,7 @@ import { binary, lt, select } from "../../core/formula.ts";
 import { computeAll } from "../../core/runtime.ts";
 import { INTERLEAVE, LEFT, PLACE, RIGHT } from "./interleave.ts";
 import { remembered } from "./pairs.ts";
-import { checkCount, indexNode, pointersFrom, ROW_UNITS, runPass } from "./pass.ts";
+import { checkCount, indexNode, pointersFrom, runPass, taken, unitsFor } from "./pass.ts";
 import { Pattern } from "./pattern.ts";
 
 /** `left` keeps the entries of the first pattern, whatever the second has. */
@@ -31,7 +31,7 @@ export function merge(a: Pattern, b: Pattern, join: Join): Merged {
 
 /** The entries of either pattern that are on all the `needed` sides. */
 function merged(a: Pattern, b: Pattern, needed: number): Merged {
-  const room = checkCount(a.count + b.count), sizes = { units: ROW_UNITS, work: 8 * room + 16 * a.rows };
+  const room = checkCount(a.count + b.count), sizes = { units: unitsFor(a.rows), work: 8 * room + 16 * a.rows };
   const rows = { aPointers: a.pointerNode, bPointers: b.pointerNode, needed };
   const { sides, counts } = runPass(INTERLEAVE, {
     name: "sparse merge",
@@ -39,7 +39,7 @@ function merged(a: Pattern, b: Pattern, needed: number): Merged {
     made: { sides: ["uint8", room], counts: ["int32", a.rows + 1] },
     ...sizes,
   });
-  const pointers = pointersFrom(counts), count = pointers[a.rows];
+  const pointers = pointersFrom(taken(counts)), count = pointers[a.rows];
   const { left, right } = runPass(PLACE, {
     name: "sparse positions",
     given: { ...rows, sides, pointers: indexNode(pointers) },

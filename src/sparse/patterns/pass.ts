@@ -1,7 +1,7 @@
 // Passes that compute parts of patterns now, in the heap and on all threads.
 
 import type { Job, Task } from "../../../cpu/threads/task.ts";
-import { copyInto, type DType, DTYPES } from "../../../fusion/dtype.ts";
+import { copyInto, type DType, DTYPES, type TypedArray } from "../../../fusion/dtype.ts";
 import { MemoryError } from "../../../fusion/errors.ts";
 import { stored } from "../../../fusion/graph/build.ts";
 import type { Node, Routine } from "../../../fusion/graph/node.ts";
@@ -28,8 +28,10 @@ export interface Units {
   readonly units: number;
 }
 
-/** Into how many units rows are cut. */
-export const ROW_UNITS = 256;
+/** Into how many units this many rows are cut. */
+export function unitsFor(rows: number): number {
+  return Math.min(256, (rows >> 2) + 1);
+}
 
 export interface Pass<J, Made extends keyof J> extends Units {
   readonly name: string;
@@ -87,15 +89,14 @@ export function discard(...nodes: (Node | undefined)[]): void {
 }
 
 /** The elements of an array that nothing else will read. */
-export function taken(node: Node): Int32Array {
-  const elements = elementsOf(node) as Int32Array;
+export function taken<T extends TypedArray = Int32Array>(node: Node): NoInfer<T> {
+  const elements = elementsOf(node) as T;
   discard(node);
   return elements;
 }
 
-/** Row pointers, from an array that has each row's count from element 1 on, and which nothing else will read. */
-export function pointersFrom(counts: Node): Int32Array {
-  const pointers = taken(counts);
+/** Turns each row's count, from element 1 on, into row pointers. */
+export function pointersFrom(pointers: Int32Array): Int32Array {
   let sum = pointers[0] = 0;
   for (let i = 1; i < pointers.length; i++) pointers[i] = sum += pointers[i];
   checkCount(sum);

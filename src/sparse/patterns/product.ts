@@ -6,10 +6,11 @@ import type { Node, Routine } from "../../../fusion/graph/node.ts";
 import { withPullback } from "../../autodiff/custom.ts";
 import { backend, deviceOf } from "../../core/runtime.ts";
 import { openTapes } from "../../trace/tape.ts";
-import { COUNT, MULTIPLY, PULL_LEFT, PULL_RIGHT, SWEEP } from "./gustavson.ts";
+import { MULTIPLY, PULL_LEFT, PULL_RIGHT, workOf } from "./gustavson.ts";
 import { remembered } from "./pairs.ts";
-import { checkCount, indexNode, pointersFrom, ROW_UNITS, runPass } from "./pass.ts";
-import { Pattern } from "./pattern.ts";
+import { checkCount, indexNode, unitsFor } from "./pass.ts";
+import type { Pattern } from "./pattern.ts";
+import { multiplied } from "./sweep.ts";
 
 /** The values need a line as long as a row. With more columns than this for each entry, they wait until they are read. */
 const WIDEST_EAGER = 16;
@@ -20,7 +21,7 @@ const LEFT = 0, RIGHT = 1, RESULT = 2;
 const PRODUCT: Routine = {
   name: "sparse product",
   run(output, inputs, [wanted, width, ...counts]) {
-    const given = inputs.slice(0, 2) as Float64Array[], units = wanted === RIGHT ? 1 : ROW_UNITS;
+    const given = inputs.slice(0, 2) as Float64Array[], units = wanted === RIGHT ? 1 : unitsFor(inputs[2].length - 1);
     given.splice(wanted, 0, output as Float64Array);
     const [aPointers, aIndices, bPointers, bIndices, pointers, indices] = inputs.slice(2) as Int32Array[];
     const structure = { aPointers, aIndices, bPointers, bIndices, pointers, indices, width, units };
@@ -32,11 +33,6 @@ const PRODUCT: Routine = {
     }
   },
 };
-
-/** As if the right factor's rows were all of one length. */
-function workOf(leftCount: number, rightCount: number, inner: number): number {
-  return 8 * leftCount * (1 + rightCount / Math.max(inner, 1));
-}
 
 function partial(wanted: number, operands: readonly Node[], patterns: readonly Pattern[]): Node {
   const all = [LEFT, RIGHT, RESULT], roles = all.filter((role) => role !== wanted), { count } = patterns[wanted];
@@ -69,31 +65,6 @@ function byTerms(a: Node, b: Node, [left, right, result]: readonly Pattern[]): N
   if (count === 0) return zeros;
   const terms = map("multiply", gather(a, indexNode(first), 0, "trusted"), gather(b, indexNode(second), 0, "trusted"));
   return scatter(zeros, indexNode(target), terms, 0, "trusted");
-}
-
-/** The pattern of a product, and in the same pass its values, if the `factors` are given as `float64`s. */
-function multiplied(a: Pattern, b: Pattern, factors?: Node[]): { pattern: Pattern; values?: Node } {
-  const { columns: width } = b, sizes = { units: ROW_UNITS, work: workOf(a.count, b.count, b.rows) };
-  const empty = () => ({ pattern: new Pattern(width, new Int32Array(a.rows + 1), new Int32Array(0)) });
-  if (a.count === 0 || b.count === 0) return empty();
-  const given = {
-    aPointers: a.pointerNode,
-    aIndices: a.indexNode,
-    bPointers: b.pointerNode,
-    bIndices: b.indexNode,
-    width,
-  };
-  const made = { counts: ["int32", a.rows + 1] } as const;
-  const pointers = pointersFrom(runPass(COUNT, { name: "sparse product counts", given, made, ...sizes }).counts);
-  const count = pointers[a.rows], none = filled(0, "float64", [0]), [aValues, bValues] = factors ?? [none, none];
-  if (count === 0) return empty();
-  const { indices, values } = runPass(SWEEP, {
-    name: "sparse product",
-    given: { ...given, aValues, bValues, pointers: indexNode(pointers) },
-    made: { indices: ["int32", count], values: ["float64", factors ? count : 0] },
-    ...sizes,
-  });
-  return { pattern: new Pattern(width, pointers, indices), values: factors && values.at("cpu") };
 }
 
 /** Where the pattern of a product is kept, once it is known. */

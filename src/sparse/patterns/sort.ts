@@ -2,8 +2,11 @@
 // bucket is then sorted while it is in the cache. Its loops are tasks, so they refer to nothing but each other.
 
 import type { Task, Zeros } from "../../../cpu/threads/task.ts";
+import { MemoryError } from "../../../fusion/errors.ts";
 import type { Node } from "../../../fusion/graph/node.ts";
-import { discard, indexNode, pointersFrom, runPass, type Units } from "./pass.ts";
+import { MAX_LENGTH } from "../../../fusion/shape.ts";
+import { fail } from "../../core/check.ts";
+import { discard, indexNode, pointersFrom, runPass, taken, type Units } from "./pass.ts";
 
 /** Each unit is a stretch of the entries. An entry's bucket is its row shifted right by `shift`. */
 interface Dealing extends Units {
@@ -144,6 +147,9 @@ export type Sorted = Record<"pointers" | "indices" | "order", Node>;
 /** Takes each entry's row and column, for at least one entry. With a `columnCount` of 1, it sorts by rows alone. */
 export function sortEntries(rowCount: number, columnCount: number, rows: Node, columns: Node): Sorted {
   const { size: count } = rows, wanted = Math.min(Math.ceil(count / BUCKET_ENTRIES), MOST_BUCKETS);
+  if (3 * count > MAX_LENGTH) {
+    fail(MemoryError, `cannot sort ${count} entries: the limit is ${Math.floor(MAX_LENGTH / 3)}`);
+  }
   const shift = bitsBelow(Math.ceil(rowCount / wanted)), buckets = (rowCount - 1 >> shift) + 1;
   const units = Math.min(Math.ceil(count / STRETCH_ENTRIES), MOST_STRETCHES);
   const common = { name: "sparse sort", units, work: 16 * count, transient: true };
@@ -152,7 +158,7 @@ export function sortEntries(rowCount: number, columnCount: number, rows: Node, c
     given: { rows, shift },
     made: { cells: ["int32", buckets * units + 1] },
   });
-  const ends = pointersFrom(tallied.cells), cells = indexNode(ends);
+  const ends = pointersFrom(taken(tallied.cells)), cells = indexNode(ends);
   const { triples } = runPass(DEAL, {
     ...common,
     given: { rows, columns, shift, cells },

@@ -11,7 +11,7 @@ import { byColumn, byRow } from "./reduce.ts";
 import { leading, sample } from "./sample.ts";
 
 /** With this many results for each entry, storing the transposed pattern costs less than adding into memory. */
-const WORTH_TRANSPOSING = 64;
+const WORTH_TRANSPOSING = 32;
 
 /** The matrix product of two sparse factors, if that is what the contraction is. */
 function sparseProduct(a: Matrix, b: Matrix, summed: readonly number[], span: Shape): Node | undefined {
