@@ -138,6 +138,39 @@ describe.skipIf(!hasBlas)("with BLAS", () => {
     });
   });
 
+  test.each(["float64", "float32"])("LAPACK's %s factorisations agree with ours", async (dtype) => {
+    const dice = new Dice(7), { linalg } = lz, tolerance = dtype === "float32" ? 2e-3 : 1e-9;
+    const [square, tall, b] = [[2, 130, 130], [200, 64], [130, 3]].map((shape) => dice.reals(shape, dtype));
+    const definite = lz.evaluate(lz.add(lz.matmul(square, lz.matrixTranspose(square)), lz.eye(130, { dtype })));
+    // Vectors are fixed only up to their signs.
+    const sizes = (record) => Object.values(record).map((x) => lz.abs(x));
+    await compare(() => [
+      linalg.cholesky(lz.tril(definite)),
+      linalg.solve(square, b),
+      linalg.inv(square),
+      ...Object.values(linalg.slogdet(square)),
+      ...sizes(linalg.eigh(lz.tril(square))),
+      ...[square, tall, lz.transpose(tall)].flatMap((a) => [
+        ...Object.values(linalg.qr(a)),
+        ...sizes(linalg.svd(a)),
+        linalg.svdvals(a),
+        linalg.pinv(a),
+      ]),
+    ], tolerance);
+    expect((await useBlas()).hasLapack).toBe(true);
+  }, PATIENCE);
+
+  test("LAPACK's failures are LinAlgErrors, and NaN passes through", async () => {
+    await useBlas();
+    const good = lz.eye(70),
+      bad = lz.stack([good, lz.setSlice(good, [60, 60], 0)]),
+      odd = lz.setSlice(good, [5, 5], NaN);
+    expect(() => lz.evaluate(lz.linalg.cholesky(bad))).toThrow(/the matrix at \[1\].* is not positive definite/);
+    expect(() => lz.evaluate(lz.linalg.solve(bad, lz.ones([70])))).toThrow(/the matrix at \[1\].* is singular/);
+    expect(lz.all(lz.isnan(lz.linalg.svdvals(odd))).item()).toBe(true);
+    expect(lz.any(lz.isnan(lz.linalg.cholesky(odd))).item()).toBe(true);
+  });
+
   test("a library that is missing, or is no BLAS, is an error that says what to do", async () => {
     await expect(useBlas({ path: "./no-such-blas.so" })).rejects.toThrow(/cannot load .*Install one with `/);
     await expect(useBlas({ library: "x" })).rejects.toThrow(/unknown option/);

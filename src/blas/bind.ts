@@ -28,12 +28,9 @@ export function bindBlas(library: Library, path: string): Blas {
   // Accelerate has no such setting, and its threads belong to the system.
   const setThreads = library.bind("openblas_set_num_threads", ["i32"], "void") ??
     library.bind("MKL_Set_Num_Threads", ["i32"], "void");
-  let threads = 0;
   return {
     float32: routinesOf(library, path, "s"),
     float64: routinesOf(library, path, "d"),
-    useThreads(count) {
-      if (count !== threads) setThreads?.(threads = count);
-    },
+    useThreads: (count) => setThreads?.(count),
   };
 }

@@ -4,9 +4,11 @@ import { productsBy } from "../../cpu/blas/product.ts";
 import { LazuliError } from "../../fusion/errors.ts";
 import { begin, checkOptions, describe, fail } from "../core/check.ts";
 import { backend } from "../core/runtime.ts";
+import { native } from "../linalg/native.ts";
 import { loadFfi } from "../native/ffi.ts";
 import { bindBlas, describeLibrary } from "./bind.ts";
 import { findLibrary } from "./find.ts";
+import { factorisationsOf } from "./lapack.ts";
 
 /** Which library {@linkcode useBlas} loads. */
 export interface BlasOptions {
@@ -20,6 +22,8 @@ export interface BlasLibrary {
   readonly path: string;
   /** For OpenBLAS, its version and the processor whose kernels it chose. For others, the path. */
   readonly description: string;
+  /** Whether it also takes factorisations. */
+  readonly hasLapack: boolean;
 }
 
 /**
@@ -42,8 +46,10 @@ export async function useBlas(options?: BlasOptions): Promise<BlasLibrary> {
     fail(LazuliError, `path must name a library, but is ${describe(given)}`);
   }
   const { path, library } = findLibrary(await loadFfi("useBlas"), given);
-  backend.useNative(productsBy(bindBlas(library, path)));
-  return { path, description: describeLibrary(library) ?? path };
+  const blas = bindBlas(library, path);
+  backend.useNative(productsBy(blas));
+  native.current = factorisationsOf(library, (isLarge) => blas.useThreads(isLarge ? backend.threads : 1));
+  return { path, description: describeLibrary(library) ?? path, hasLapack: native.current !== undefined };
 }
 
 /**
@@ -56,5 +62,5 @@ export async function useBlas(options?: BlasOptions): Promise<BlasLibrary> {
  * ```
  */
 export function stopBlas(): void {
-  backend.useNative(undefined);
+  backend.useNative(native.current = undefined);
 }

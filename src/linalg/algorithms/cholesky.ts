@@ -2,6 +2,7 @@
 
 import { Defect } from "../batch.ts";
 import type { Matrix } from "../matrix.ts";
+import { native } from "../native.ts";
 import type { Workspace } from "../workspace.ts";
 import { solveLower } from "./triangular.ts";
 
@@ -10,6 +11,9 @@ const PANEL = 64;
 
 /** Overwrites the lower triangle of `a` with its factor, and the rest with anything. */
 export function factorCholesky(space: Workspace, a: Matrix): void {
+  const outcome = native.current?.factorCholesky(a);
+  if (outcome?.isDefinite) return;
+  if (outcome) throw new Defect("is not positive definite");
   for (let done = 0; done < a.rows; done += PANEL) {
     const height = a.rows - done, width = Math.min(PANEL, height), panel = a.block(done, done, height, width);
     const factored = a.block(done, 0, height, done), corner = panel.block(0, 0, width);
