@@ -88,6 +88,8 @@ holds(
   fc.array(fc.oneof(decimal, nearTie, printed), { minLength: 100 }),
   (words) => {
     expect([...column(words)]).toEqual(words.map(Number));
+    const cells = words.flatMap((word) => [word, word.slice(0, 14).replace(/e.*/, "").replace(/^\.$/, "0")]);
+    expect([...io.readCsv(bytesOf(cells.join("\n"))).values.toTypedArray()]).toEqual(cells.map(Number));
   },
 );
 
