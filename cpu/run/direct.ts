@@ -49,8 +49,9 @@ export class Direct {
   }
 
   /** Runs a task's units, on all threads if its arrays are in the heap. `work` counts scalar operations. */
-  share<J extends Job<J>>(task: Task<J>, job: J, units: number, work: number): void {
-    const run = task.start(job, newArray);
+  share<J extends Job<J>>(task: Task<J>, given: J, units: number, work: number): void {
+    // In Node 20, each object that was made by spreading has a shape of its own, which undoes the task's optimisation.
+    const job = Object.assign({}, given), run = task.start(job, newArray);
     if (units === 1 || work < PARALLEL_WORK || !areShared(Object.values<number | TypedArray>(job))) {
       return run(0, units);
     }

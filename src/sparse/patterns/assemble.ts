@@ -139,13 +139,13 @@ interface Arranging extends Units {
   readonly values: Floats;
 }
 
-function arrange({ given, order, runs, values }: Arranging, first: number, last: number): void {
-  if (runs.length === 0) {
-    for (let i = first; i < last; i++) values[i] = given[order[i]];
-    return;
-  }
-  // A loop this short has many cache misses under way at once.
-  for (let i = first; i < last; i++) values[i] = given[order[runs[i]]];
+/** Takes the first of each run. A loop this short has many cache misses under way at once. */
+function takeFirsts({ given, order, runs, values }: Arranging, first: number, last: number): void {
+  const hasRuns = runs.length > 0;
+  for (let i = first; i < last; i++) values[i] = given[order[hasRuns ? runs[i] : i]];
+}
+
+function addOthers({ given, order, runs, values }: Arranging, first: number, last: number): void {
   for (let i = first; i < last; i++) {
     if (runs[i + 1] - runs[i] === 1) continue;
     let sum = values[i];
@@ -155,9 +155,12 @@ function arrange({ given, order, runs, values }: Arranging, first: number, last:
 }
 
 const ARRANGE: Task<Arranging> = {
-  start: (job) => (first, end) =>
-    arrange(job, Math.floor(job.values.length * first / job.units), Math.floor(job.values.length * end / job.units)),
-  uses: [arrange],
+  start: (job) => (first, end) => {
+    const [from, to] = [first, end].map((unit) => job.values.length * unit / job.units | 0);
+    takeFirsts(job, from, to);
+    if (job.runs.length > 0) addOthers(job, from, to);
+  },
+  uses: [takeFirsts, addOthers],
 };
 
 /** The same for floats that are at hand. The result keeps neither them nor the maps alive. */

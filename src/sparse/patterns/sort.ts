@@ -17,20 +17,20 @@ interface Dealing extends Units {
 }
 
 function firstEntry({ rows, units }: Dealing, unit: number): number {
-  return Math.floor(rows.length * unit / units);
+  return rows.length * unit / units | 0;
 }
 
-function tally(job: Dealing, unit: number, counts: Int32Array): void {
-  const { rows, shift, cells, units } = job;
-  counts.fill(0);
-  for (let i = firstEntry(job, unit), end = firstEntry(job, unit + 1); i < end; i++) counts[rows[i] >> shift]++;
-  for (let bucket = 0; bucket < counts.length; bucket++) cells[bucket * units + unit + 1] = counts[bucket];
+function tally({ rows, shift }: Dealing, first: number, last: number, counts: Int32Array): void {
+  for (let i = first; i < last; i++) counts[rows[i] >> shift]++;
 }
 
 const TALLY: Task<Dealing> = {
   start: (job) => (first, end) => {
-    const counts = new Int32Array((job.cells.length - 1) / job.units);
-    for (let unit = first; unit < end; unit++) tally(job, unit, counts);
+    const { cells, units } = job, counts = new Int32Array((cells.length - 1) / units);
+    for (let unit = first; unit < end; unit++) {
+      tally(job, firstEntry(job, unit), firstEntry(job, unit + 1), counts.fill(0));
+      for (let bucket = 0; bucket < counts.length; bucket++) cells[bucket * units + unit + 1] = counts[bucket];
+    }
   },
   uses: [firstEntry, tally],
 };
@@ -83,43 +83,47 @@ function placesOf(counts: Int32Array, length: number, start: number): void {
   }
 }
 
-/** Moves the triples into the order of `bits` bits of their columns. */
-function byDigit(source: Int32Array, target: Int32Array, shift: number, bits: number, places: Int32Array): void {
-  const mask = (1 << bits) - 1, { length } = source;
-  places.fill(0, 0, mask + 1);
-  for (let i = 1; i < length; i += 3) places[source[i] >> shift & mask] += 3;
-  placesOf(places, mask + 1, 0);
-  for (let i = 0; i < length; i += 3) {
-    const column = source[i + 1], digit = column >> shift & mask, at = places[digit];
-    places[digit] = at + 3;
+/** Counts the digits, `(x >> shift) & mask`, of the rows (`field` 0) or of the columns (1). */
+function countDigits(source: Int32Array, field: number, shift: number, mask: number, counts: Int32Array): void {
+  for (let i = field; i < source.length; i = i + 3 | 0) counts[source[i] >> shift & mask]++;
+}
+
+/** Moves the triples to the places of their columns' digits. */
+function byDigit(source: Int32Array, target: Int32Array, shift: number, mask: number, places: Int32Array): void {
+  for (let i = 0; i < source.length; i = i + 3 | 0) {
+    const column = source[i + 1 | 0], at = Math.imul(3, places[column >> shift & mask]++);
     target[at] = source[i];
-    target[at + 1] = column;
-    target[at + 2] = source[i + 2];
+    target[at + 1 | 0] = column;
+    target[at + 2 | 0] = source[i + 2 | 0];
   }
 }
 
-/** Moves the triples to their rows in the result. Each row's counter ends as the next row's pointer. */
-function byRow({ starts, shift, indices, order, pointers }: Sorting, bucket: number, source: Int32Array): void {
-  const first = bucket << shift, places = pointers.subarray(first + 1, first + 1 + 2 ** shift).fill(0);
-  for (let i = 0; i < source.length; i += 3) places[source[i] - first]++;
-  placesOf(places, places.length, starts[bucket]);
-  for (let i = 0; i < source.length; i += 3) {
-    const at = places[source[i] - first]++;
-    indices[at] = source[i + 1];
-    order[at] = source[i + 2];
+/** Moves the triples to their rows in the result. */
+function byRow(source: Int32Array, { indices, order }: Sorting, mask: number, places: Int32Array): void {
+  for (let i = 0; i < source.length; i = i + 3 | 0) {
+    const at = places[source[i] & mask]++;
+    indices[at] = source[i + 1 | 0];
+    order[at] = source[i + 2 | 0];
   }
 }
 
 function sortBucket(job: Sorting, bucket: number, spares: Int32Array[], places: Int32Array, zeros: Zeros): void {
-  const { triples, starts, columnBits } = job, count = starts[bucket + 1] - starts[bucket];
+  const { triples, starts, shift, columnBits, pointers } = job, count = starts[bucket + 1] - starts[bucket];
   const passes = count < 2 ? 0 : Math.ceil(columnBits / Math.max(4, Math.min(11, 32 - Math.clz32(count))));
   let source = triples.subarray(3 * starts[bucket], 3 * starts[bucket + 1]);
   for (let pass = 0, bits = Math.ceil(columnBits / passes); pass < passes; pass++) {
     const spare = spares[pass & 1];
     if (!(spare?.length >= 3 * count)) spares[pass & 1] = zeros("int32", 4 * count) as Int32Array;
-    byDigit(source, source = spares[pass & 1].subarray(0, 3 * count), pass * bits, bits, places);
+    const mask = (1 << bits) - 1;
+    countDigits(source, 1, pass * bits, mask, places.fill(0, 0, mask + 1));
+    placesOf(places, mask + 1, 0);
+    byDigit(source, source = spares[pass & 1].subarray(0, 3 * count), pass * bits, mask, places);
   }
-  byRow(job, bucket, source);
+  // Each row's counter ends as the next row's pointer.
+  const mask = 2 ** shift - 1 | 0, first = (bucket << shift) + 1, ends = pointers.subarray(first, first + mask + 1);
+  countDigits(source, 0, 0, mask, ends.fill(0));
+  placesOf(ends, ends.length, starts[bucket]);
+  byRow(source, job, mask, ends);
 }
 
 const SORT: Task<Sorting> = {
@@ -130,7 +134,7 @@ const SORT: Task<Sorting> = {
       for (let bucket = first; bucket < end; bucket++) sortBucket(job, bucket, spares, places, zeros);
     };
   },
-  uses: [placesOf, byDigit, byRow, sortBucket],
+  uses: [placesOf, countDigits, byDigit, byRow, sortBucket],
 };
 
 /** A bucket of this many entries fits the cache, and dealing into more buckets than that would not. */
