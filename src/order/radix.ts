@@ -46,7 +46,7 @@ function keysOf(values: TypedArray, flip: number): { high: Int32Array; low?: (i:
 }
 
 /** Sorts runs of signed keys, and moves an index along with each. */
-export class Sorter {
+class Sorter {
   readonly #spareKeys: Int32Array;
   readonly #spareOrder: Int32Array;
   #counts: Int32Array | undefined;

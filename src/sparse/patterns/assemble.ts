@@ -82,6 +82,7 @@ interface Compacting extends Rows {
 }
 
 function compact({ starts, columns, pointers, indices, runs }: Compacting, first: number, last: number): void {
+  runs[indices.length] = columns.length;
   for (let row = first; row < last;) {
     let entry = starts[row], kept = pointers[row];
     // Rows with no duplicates make one loop, whose end is mispredicted only once.
@@ -92,7 +93,6 @@ function compact({ starts, columns, pointers, indices, runs }: Compacting, first
       if (before !== (before = columns[entry])) indices[kept] = before, runs[kept++] = entry;
     }
   }
-  runs[indices.length] = columns.length;
 }
 
 const COMPACT: Task<Compacting> = {
