@@ -27,10 +27,8 @@ const { data, images, epochs, gpu, mpi } = readOptions(
 );
 if (gpu && mpi) quit("--mpi trains on the CPU: leave out --gpu");
 const { place, where } = await placeOn(gpu), { allReduce, share } = await joinRanks(mpi);
-const { train: samples, test, classes } = loadImages(data, images);
-const [count, height, width] = samples.images.shape, pixels = height * width, [first, stop] = share(count);
-const train = place(lz.treeMap((x) => lz.slice(x, [[first, stop]]), samples));
-lz.dispose(samples);
+const { train: samples, count, test, classes } = loadImages(data, images, Infinity, share), train = place(samples);
+const [, height, width] = train.images.shape, pixels = height * width, [first, stop] = share(count);
 const batch = Math.min(BATCH, count), batches = Math.floor(count / batch);
 const [hiddenKey, outputKey, shuffleKey] = lz.random.split(lz.random.key(0), 3);
 

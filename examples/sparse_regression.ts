@@ -15,17 +15,12 @@ type Doubles = lz.NDArray<"float64">;
 const PERCENTS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 70, 100], POWER_STEPS = 20, MAX_DENSE_SIZE = 1e8;
 const TITLES = ["density", "non-zeros", "dense ms", "sparse ms", "ns/non-zero", "dense loss", "sparse loss"];
 
-const { data, rows, columns, steps, mpi } = readOptions({
-  data: "",
-  rows: 10000,
-  columns: 1000,
-  steps: 50,
-  mpi: false,
-});
+const { data, rows, columns, steps, mpi } = readOptions(
+  { data: "", rows: 10000, columns: 1000, steps: 50, mpi: false },
+);
 // With --mpi, X and y hold this rank's share of the m rows, and each sum over rows is added up across the ranks.
 const { allReduce, share } = await joinRanks(mpi);
-const file = data ? loadSamples(data) : undefined, [m, n] = file?.X.shape ?? [rows, columns];
-const ownRows = <D extends lz.DType>(x: lz.NDArray<D>) => lz.slice(x, [share(m)]);
+const file = data ? loadSamples(data, share) : undefined, m = file?.count ?? rows, n = file?.X.shape[1] ?? columns;
 
 /** The gradient of half the mean squared error. The transpose is a view, whatever X's format. */
 function gradient(X: Doubles, y: Doubles | number, w: Doubles): Doubles {
@@ -67,17 +62,17 @@ function compare(X: Doubles, y: Doubles): { losses: number[]; sparse: number; de
 
 function synthetic(percent: number): [X: Doubles, y: Doubles] {
   const keys = lz.random.split(lz.random.key(1), 4), shape = [rows, columns];
+  // Random arrays are lazy, so only these rows are ever drawn.
+  const ownRows = (x: Doubles) => lz.slice(x, [share(rows)]);
   const isStored = lz.random.bernoulli(keys[0], shape, { p: percent / 100 });
   const X = lz.sparse.fromDense(ownRows(lz.where(isStored, lz.random.normal(keys[1], shape), 0)));
   const noise = ownRows(lz.random.normal(keys[2], [rows], { std: 0.1 }));
   return lz.evaluate([X, lz.add(lz.matmul(X, lz.random.normal(keys[3], [columns])), noise)]);
 }
 
-const fromFile = file && lz.evaluate([ownRows(file.X), ownRows(file.y)] as const);
-lz.dispose(file);
 console.log(`${steps} steps on an X of ${m} × ${n}. Times are for one step.\n`);
 printRow(TITLES);
-const results = fromFile ? [compare(...fromFile)] : PERCENTS.map((percent) => compare(...synthetic(percent)));
+const results = file ? [compare(file.X, file.y)] : PERCENTS.map((percent) => compare(...synthetic(percent)));
 const { losses } = results.at(-1)!;
 console.log(`\nFinal loss: ${losses.at(-1)!.toPrecision(12)}\n\n${lossCurve(losses)}`);
 
