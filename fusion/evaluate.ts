@@ -7,7 +7,7 @@ import { Signature } from "./graph/signature.ts";
 import { Lru } from "./lru.ts";
 import type { Plan } from "./plan/plan.ts";
 import { schedule } from "./plan/schedule.ts";
-import { streamOnce } from "./stream/pass.ts";
+import { firstBlock, streamOnce } from "./stream/pass.ts";
 
 export interface Prepared {
   readonly words: Int32Array;
@@ -48,7 +48,18 @@ export function hostWork(device: Device, roots: readonly Node[]): Node[] {
   return found;
 }
 
-/** The plan that `compute` would run for these distinct, uncomputed nodes. */
+/** The nodes of the first plan that `compute` would run: `roots`, or one block of them if they do not fit. */
+export function firstPlanned(backend: Backend, roots: readonly Node[]): readonly Node[] {
+  const order = sortedGraph(roots);
+  if (prepareWithin(backend, order, outputsFor(backend, roots, order))) return roots;
+  return firstBlock(backend, roots, forBlocks(backend))?.filter((node) => node.buffer === undefined) ?? roots;
+}
+
+function forBlocks(backend: Backend): (nodes: readonly Node[], mayStream: boolean) => void {
+  return (nodes, mayStream) => compute(backend, nodes, true, mayStream);
+}
+
+/** The plan for these distinct, uncomputed nodes. */
 export function preview(backend: Backend, roots: readonly Node[]): Prepared {
   const order = sortedGraph(roots);
   return prepare(backend, order, outputsFor(backend, roots, order));
@@ -80,7 +91,7 @@ export function compute(backend: Backend, roots: readonly Node[], transient = fa
   const order = sortedGraph(roots), outputs = outputsFor(backend, roots, order);
   const prepared = mayStream ? prepareWithin(backend, order, outputs) : prepare(backend, order, outputs);
   if (prepared === undefined) {
-    const hasStreamed = streamOnce(backend, roots, (nodes, mayStream) => compute(backend, nodes, true, mayStream));
+    const hasStreamed = streamOnce(backend, roots, forBlocks(backend));
     const rest = roots.filter((node) => node.buffer === undefined);
     if (rest.length > 0) compute(backend, rest, transient, hasStreamed);
     return;

@@ -1,7 +1,7 @@
 // Shows what the compiler makes of an expression, and where the time goes.
 
 import type { KernelReport } from "../fusion/backend.ts";
-import { preview } from "../fusion/evaluate.ts";
+import { firstPlanned, preview } from "../fusion/evaluate.ts";
 import { type Observer, observers } from "../fusion/observer.ts";
 import { begin, checkFunction } from "./core/check.ts";
 import { nodeOf } from "./core/ndarray.ts";
@@ -67,9 +67,10 @@ export function explain(tree: unknown): Explanation {
   const nodes = arraysGivenTo("explain", tree, arguments[1]).map(nodeOf);
   const pictures: Picture[] = [];
   const plans = byBackend(uncomputed(nodes)).map(([backend, own]) => {
+    const roots = firstPlanned(backend, uncomputed(own));
     // The graph may be computed, and gone, by the time it is drawn.
-    pictures.push(pictureOf(backend, uncomputed(own)));
-    return preview(backend, uncomputed(own));
+    pictures.push(pictureOf(backend, roots));
+    return preview(backend, roots);
   });
   const kernels = plans.flatMap(({ executable }) => executable.describe());
   const temporaryBytes = plans.reduce((sum, plan) => sum + plan.temporaryBytes, 0);

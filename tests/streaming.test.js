@@ -81,6 +81,7 @@ for (const [name, job] of Object.entries(JOBS)) {
 test("a regression step brings in its data once, and a second one compiles nothing", () => {
   const X = inBlocks(dense), step = () => read(JOBS["a regression step"](X));
   squeezed({ capacity: CAPACITY }, () => {
+    expect(lz.explain(JOBS["a regression step"](X)).temporaryBytes).toBeLessThan(CAPACITY / 8);
     step();
     const window = spyOn(backend.streaming, "window");
     expect(lz.profile(step).compilations).toBe(0);

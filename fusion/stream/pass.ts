@@ -124,8 +124,13 @@ function run(jobs: readonly Job[], pass: Pass): void {
   });
 }
 
-/** Runs one pass towards `roots`, and says whether there was one to run. */
-export function streamOnce(backend: Backend, roots: readonly Node[], compute: Pass["compute"]): boolean {
+/** Gives `use` the jobs of the next pass towards `roots`, if there are any. */
+function withJobs<T>(
+  backend: Backend,
+  roots: readonly Node[],
+  compute: Pass["compute"],
+  use: (jobs: readonly Job[], pass: Pass) => T,
+): T | undefined {
   const streaming = backend.streaming!, survey = new Survey(roots, streaming), known = new Map<Node, TypedArray>();
   function read(node: Node): TypedArray {
     if (node.kind === "scalar") return Int32Array.of(Number(node.payload));
@@ -137,9 +142,18 @@ export function streamOnce(backend: Backend, roots: readonly Node[], compute: Pa
   const paused = listeners.splice(0);
   try {
     const jobs = jobsFor(roots, pass);
-    if (jobs.length > 0) run(jobs, pass);
-    return jobs.length > 0;
+    return jobs.length > 0 ? use(jobs, pass) : undefined;
   } finally {
     listeners.push(...paused);
   }
+}
+
+/** Runs one pass towards `roots`, and says whether there was one to run. */
+export function streamOnce(backend: Backend, roots: readonly Node[], compute: Pass["compute"]): boolean {
+  return withJobs(backend, roots, compute, (jobs, pass) => (run(jobs, pass), true)) ?? false;
+}
+
+/** What that pass would compute of its first block. */
+export function firstBlock(backend: Backend, roots: readonly Node[], compute: Pass["compute"]): Node[] | undefined {
+  return withJobs(backend, roots, compute, (jobs, pass) => stagesOf(jobs, pass).next().value!.wanted.flat());
 }

@@ -1,0 +1,5 @@
+// Preload this to run any program with the system's BLAS.
+
+import { useBlas } from "../../blas.ts";
+
+await useBlas();
