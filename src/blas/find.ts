@@ -1,6 +1,7 @@
 // Finds and loads the system's BLAS.
 
 import { DeviceError } from "../../fusion/errors.ts";
+import { setDefaultVariables } from "../native/environment.ts";
 import type { Ffi, Library } from "../native/ffi.ts";
 
 interface System {
@@ -34,17 +35,10 @@ const SYSTEMS: Readonly<Record<string, System>> = {
  */
 const SPINNING = { OPENBLAS_THREAD_TIMEOUT: "18", KMP_BLOCKTIME: "0" };
 
-function shortenSpinning(ffi: Ffi, libc: string): void {
-  const setenv = ffi.open(libc).library?.bind("setenv", ["pointer", "pointer", "i32"], "i32");
-  const text = (value: string) => new TextEncoder().encode(`${value}\0`);
-  // What the user has set stays.
-  for (const [name, value] of Object.entries(SPINNING)) setenv?.(text(name), text(value), 0);
-}
-
 export function findLibrary(ffi: Ffi, given: string | undefined): { path: string; library: Library } {
   const { platform } = (globalThis as { process?: { platform: string } }).process!;
   const { libc, names, install } = SYSTEMS[platform] ?? SYSTEMS.linux, reasons = [];
-  if (libc) shortenSpinning(ffi, libc);
+  if (libc) setDefaultVariables(ffi, libc, SPINNING);
   for (const path of given === undefined ? names : [given]) {
     const { library, reason } = ffi.open(path);
     if (library) return { path, library };

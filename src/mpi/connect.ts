@@ -124,12 +124,7 @@ function worldOf(job: Job): World {
 
 let library: Promise<Library> | undefined, joined: { job: Job; world: World } | undefined;
 
-async function load(): Promise<Library> {
-  const found = findMpich(await loadFfi("connect"));
-  // MPICH's UCX takes over SIGSEGV as it loads, by which the runtime catches WebAssembly's traps.
-  found.bind("ucs_debug_disable_signals", [], "void")?.();
-  return found;
-}
+const load = async () => findMpich(await loadFfi("connect"));
 
 /**
  * Joins the processes that `mpiexec` started, or without it makes a job of one. It divides each host's cores among the

@@ -2,6 +2,7 @@
 
 import type { DType } from "../../fusion/dtype.ts";
 import { DeviceError } from "../../fusion/errors.ts";
+import { setDefaultVariables } from "../native/environment.ts";
 import type { Ffi, Library, NativeFunction, Parameter } from "../native/ffi.ts";
 
 // From MPICH's mpi.h.
@@ -32,6 +33,12 @@ const NAMES = [
 ];
 const INSTALL = "Run `sudo apt-get install mpich` or `brew install mpich`, or add MPICH's folder to LD_LIBRARY_PATH";
 
+/**
+ * As it loads, MPICH's UCX would rewrite the code of `mmap` and `brk` while the runtime's other threads are in them, and
+ * take over SIGSEGV, by which the runtime catches WebAssembly's traps.
+ */
+const UCX_HANDS_OFF = { UCX_MEM_EVENTS: "no", UCX_ERROR_SIGNALS: "" };
+
 /** An MPI function that throws in place of returning an error code. */
 export function bindMpi<const P extends readonly Parameter[]>(
   library: Library,
@@ -58,6 +65,7 @@ function foreignName(library: Library): string | undefined {
 }
 
 export function findMpich(ffi: Ffi): Library {
+  setDefaultVariables(ffi, "libc.so.6", UCX_HANDS_OFF);
   const reasons: string[] = [], foreign: string[] = [];
   for (const name of NAMES) {
     const { library, reason } = ffi.open(name);
