@@ -9,7 +9,7 @@ import type { NativeProducts } from "./loops/target.ts";
 import { CpuBuffer } from "./memory/buffer.ts";
 import { SMALL_BYTES } from "./memory/heap.ts";
 import { CpuStreaming } from "./memory/streaming.ts";
-import { newArray } from "./memory/system.ts";
+import { innerArray } from "./memory/system.ts";
 import { Direct } from "./run/direct.ts";
 import { Engine } from "./run/engine.ts";
 import { InsideRun } from "./run/inside.ts";
@@ -79,7 +79,7 @@ export class CpuBackend implements Backend {
   store(dtype: DType, length: number, fill: (target: TypedArray) => void): Buffer {
     const buffer = new CpuBuffer(dtype, length, undefined);
     const heap = length * DTYPES[dtype].bytes > SMALL_BYTES && this.#usesHeap ? this.#engine.heap : undefined;
-    if (!heap?.place(buffer)) fill(buffer.array = newArray(dtype, length));
+    if (!heap?.place(buffer)) fill(buffer.array = innerArray(dtype, length));
     else {
       buffer.pins++;
       try {

@@ -21,15 +21,18 @@ const PLAN_OVERHEAD_WORDS = 200;
 
 const cache = /* @__PURE__ */ new Lru<number, Prepared>(CACHE_WORDS);
 const signature = /* @__PURE__ */ new Signature();
+/** The last plan that was found, which a loop wants again. */
+let last: Prepared | undefined;
 
 /** The plan that computes `outputs`, whose sorted graph `order` was the last one walked. */
 export function prepare(backend: Backend, order: readonly Node[], outputs: readonly Node[]): Prepared {
   signature.describe(backend.id, order, outputs);
-  const cached = cache.get(signature.hash);
-  if (cached !== undefined && signature.matches(cached.words)) return cached;
+  if (last !== undefined && signature.matches(last.words)) return last;
+  const { hash } = signature, cached = cache.get(hash);
+  if (cached !== undefined && signature.matches(cached.words)) return last = cached;
   const words = signature.copy(), plan: Plan = schedule(order, outputs);
   const prepared = { words, temporaryBytes: plan.temporaryBytes, executable: backend.prepare(plan) };
-  return cache.set(signature.hash, prepared, words.length + PLAN_OVERHEAD_WORDS);
+  return cache.set(hash, prepared, words.length + PLAN_OVERHEAD_WORDS);
 }
 
 /** A node that is in no place must stay readable on the CPU, so a device keeps only its own. */

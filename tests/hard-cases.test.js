@@ -63,6 +63,11 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
     }
   });
 
+  check("a long float32 product does not drift", () => {
+    const x = lz.evaluate(lz.f32.random.uniform(lz.random.key(1), [1e6], { min: 1 - 2 ** -12, max: 1 + 2 ** -12 }));
+    expect(lz.prod(x).item() / x.toTypedArray().reduce((a, b) => a * b)).toBeCloseTo(1, 5);
+  });
+
   check("an empty contraction is zero", () => {
     expect(lz.add(lz.matmul(lz.ones([3, 0]), lz.ones([0, 2])), 5).toArray()).toEqual([[5, 5], [5, 5], [5, 5]]);
   });

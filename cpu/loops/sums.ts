@@ -22,8 +22,10 @@ export function blockedSums({ vectors }: Target): Rewriter {
   return new Rewriter([], (part) => {
     const { kind, over, args, dtype } = part, op = part.op as Reduction, strategy = part.strategy!;
     if (kind !== "reduce") return part;
-    if (!vectors && op === "add" && dtype === "float32" && strategy !== "sequence") {
-      // In JS a narrow sum waits for two conversions at every step, and a wide one needs no blocks.
+    // In JS a narrow sum waits for two conversions at every step, and a wide one needs no blocks. A long product drifts
+    // in any order, since factors near 1 round more coarsely above it than below.
+    const isWide = op === "add" ? !vectors : op === "multiply" && tripsOf(over) > RUN.float32;
+    if (isWide && dtype === "float32" && strategy !== "sequence") {
       return convert(chained(op, over, args.map((arg) => convert(arg, "float64")), strategy), dtype);
     }
     if (strategy === "tiles" || over[0].isRagged) return part;

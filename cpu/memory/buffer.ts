@@ -5,7 +5,7 @@ import { copyInto, type DType, DTYPES, type Element, type TypedArray } from "../
 import type { Heap } from "./heap.ts";
 import type { Queue } from "./queue.ts";
 import type { Evictable, Recipe } from "../../fusion/recipe.ts";
-import { newArray } from "./system.ts";
+import { innerArray, newArray } from "./system.ts";
 
 /** Smaller buffers are not worth a finalizer. */
 const WATCHED_BYTES = 2 ** 20;
@@ -16,6 +16,8 @@ export class CpuBuffer implements Buffer, Evictable<CpuBuffer> {
   heap: Heap | undefined = undefined;
   /** Its place in the heap, or -1. */
   address = -1;
+  /** A lone element needs no typed array, which takes longer to make than a small kernel does to run. */
+  element: Element | undefined = undefined;
   recipe: Recipe<CpuBuffer> | undefined = undefined;
   /** The runs in progress that use its address. */
   pins = 0;
@@ -35,33 +37,34 @@ export class CpuBuffer implements Buffer, Evictable<CpuBuffer> {
   }
 
   get isMissing(): boolean {
-    return this.array === undefined && this.address < 0;
+    return this.address < 0 && this.array === undefined && this.element === undefined;
   }
 
   /** The elements themselves, which are valid only until the heap is next used. */
-  #elements(): TypedArray {
+  elements(): TypedArray {
     if (this.isMissing) this.heap!.revive(this);
+    if (this.element !== undefined && !this.array) (this.array = innerArray(this.dtype, 1))[0] = this.element;
     return this.array ?? this.heap!.view(this.dtype, this.address, this.length);
   }
 
   /** Some of the elements, which are valid only until the heap is next used, unless they are outside it. */
   part(start: number, length: number): TypedArray {
-    return this.#elements().subarray(start, start + length);
+    return this.elements().subarray(start, start + length);
   }
 
-  read(): TypedArray {
-    const copy = newArray(this.dtype, this.length);
-    copyInto(copy, this.#elements());
+  read(allocate = newArray): TypedArray {
+    const copy = allocate(this.dtype, this.length);
+    copyInto(copy, this.elements());
     return copy;
   }
 
   /** The elements, outside the heap. They must not be changed. */
   outside(): TypedArray {
-    return this.array ?? this.read();
+    return this.array ?? (this.element === undefined ? this.read(innerArray) : this.elements());
   }
 
   first(): Element {
-    return this.#elements()[0];
+    return this.element ?? (this.address < 0 ? this.elements()[0] : this.heap!.elementAt(this.dtype, this.address));
   }
 
   retain(): void {

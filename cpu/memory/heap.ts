@@ -2,7 +2,7 @@
 // is copied to a typed array that the garbage collector owns. So nothing has to be freed, even if finalizers never run.
 
 import { aligned, Allocator } from "../../fusion/allocator.ts";
-import { copyInto, type DType, type TypedArray, viewOf } from "../../fusion/dtype.ts";
+import { copyInto, type DType, type Element, type TypedArray, viewOf } from "../../fusion/dtype.ts";
 import { MAX_PAGES } from "../wasm/binary.ts";
 import type { CpuBuffer } from "./buffer.ts";
 import { Queue } from "./queue.ts";
@@ -12,6 +12,8 @@ import { isAvailable, noteCopiedOut } from "./system.ts";
 const PAGE = 65536;
 /** Vector loads may reach this far past either end of a buffer. */
 const MARGIN = 1024;
+/** A workspace for runs that need little, and that start no other. */
+export const DESK = { address: MARGIN, bytes: 4096 } as const;
 export const HEAP_LIMIT = MAX_PAGES * PAGE - PAGE;
 const BASE_BUDGET = 32 * 2 ** 20;
 /** A buffer this small keeps its typed array when it is copied in. */
@@ -29,7 +31,7 @@ export class Heap {
   /** A budget that the user set, in place of the one that follows the work. */
   fixedBudget: number | undefined;
 
-  readonly #allocator = new Allocator(MARGIN);
+  readonly #allocator = new Allocator(DESK.address + DESK.bytes);
   #buffer!: ArrayBufferLike;
   #size = 0;
   #largest = 0;
@@ -68,6 +70,12 @@ export class Heap {
     return viewOf(this.#buffer, dtype, address, length);
   }
 
+  elementAt(dtype: DType, address: number): Element {
+    if (dtype === "float32") return this.singles[address / 4];
+    if (dtype === "float64") return this.doubles[address / 8];
+    return dtype === "int32" ? this.words[address / 4] : this.view(dtype, address, 1)[0];
+  }
+
   /** Marks the start of a run. */
   tick(): void {
     this.#time++;
@@ -76,7 +84,7 @@ export class Heap {
   /** A block's address, or -1 if there is no room even after evicting all that can be. */
   allocate(size: number): number {
     const bytes = aligned(size || 1), allocator = this.#allocator;
-    if (bytes > HEAP_LIMIT - MARGIN) return -1;
+    if (bytes > HEAP_LIMIT - DESK.address - DESK.bytes) return -1;
     const largest = this.#largest = Math.max(this.#largest, bytes);
     const budget = this.fixedBudget ?? BASE_BUDGET + Math.min(6 * largest, largest + 2 ** 30) + this.#refetched;
     while (allocator.used + bytes > budget && this.#evictOldest());
@@ -115,6 +123,10 @@ export class Heap {
     for (let old = queue.evictable(); old !== undefined && old.needs === 0; old = queue.evictable()) {
       const isStale = queue.length >= queue.capacity && old.lastUsed < this.#time - 1;
       if (!isStale && old.lastUsed > 0) break;
+      if (old.bytes === buffer.bytes && queue.length <= queue.capacity) {
+        this.transfer(old, buffer);
+        return true;
+      }
       this.remove(old);
     }
     const address = this.allocate(buffer.bytes);
@@ -125,8 +137,7 @@ export class Heap {
   /** Gives one buffer's block, with what is in it, to another. */
   transfer(from: CpuBuffer, to: CpuBuffer): void {
     this.#adopt(to, from.address);
-    from.address = -1;
-    from.queue!.remove(from);
+    this.#forget(from);
   }
 
   #adopt(buffer: CpuBuffer, address: number): void {
@@ -142,13 +153,16 @@ export class Heap {
   /** Brings a buffer that is not missing into the heap, if there is room. */
   load(buffer: CpuBuffer): boolean {
     if (buffer.address >= 0) {
-      this.touch(buffer);
+      // The order of what has no recipe need not be exact, and changing it costs as much as a small kernel.
+      if (buffer.queue !== this.#kept || buffer.bytes > SMALL_BYTES * 16 || buffer.lastUsed < this.#time - 16) {
+        this.touch(buffer);
+      }
       return true;
     }
     const isSmall = buffer.bytes <= SMALL_BYTES;
     if (buffer.heap !== undefined && !isSmall) this.#refetched += 2 * buffer.bytes;
     if (!this.place(buffer)) return false;
-    copyInto(this.view(buffer.dtype, buffer.address, buffer.length), buffer.array!);
+    copyInto(this.view(buffer.dtype, buffer.address, buffer.length), buffer.outside());
     if (!isSmall) buffer.array = undefined;
     return true;
   }
@@ -166,6 +180,10 @@ export class Heap {
   remove(buffer: CpuBuffer): void {
     if (buffer.address < 0) return;
     this.free(buffer.address, buffer.bytes);
+    this.#forget(buffer);
+  }
+
+  #forget(buffer: CpuBuffer): void {
     buffer.address = -1;
     buffer.queue!.remove(buffer);
     if (buffer.watchId !== 0) this.#watched.delete(buffer.watchId);
@@ -174,7 +192,8 @@ export class Heap {
   /** Takes a buffer out of the heap, with its elements. */
   moveOut(buffer: CpuBuffer): void {
     if (buffer.array === undefined) noteCopiedOut(buffer.bytes);
-    buffer.array = buffer.outside();
+    if (buffer.length === 1) buffer.element = buffer.first();
+    else buffer.array = buffer.outside();
     buffer.recipe = undefined;
     this.remove(buffer);
   }

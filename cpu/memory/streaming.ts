@@ -49,6 +49,10 @@ class ChunkedBuffer extends CpuBuffer {
     return this.part(0, this.length);
   }
 
+  override elements(): TypedArray {
+    return this.read();
+  }
+
   override first(): Element {
     return this.chunks[0][0];
   }

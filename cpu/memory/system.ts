@@ -1,6 +1,6 @@
 // Takes memory from the system, or says clearly that there is none.
 
-import { type DType, DTYPES, type TypedArray } from "../../fusion/dtype.ts";
+import { type DType, DTYPES, type TypedArray, viewOf } from "../../fusion/dtype.ts";
 import { MemoryError } from "../../fusion/errors.ts";
 
 interface Runtime {
@@ -32,6 +32,17 @@ export function noteCopiedOut(bytes: number): void {
   if ((uncollected += bytes) < COLLECT_BYTES) return;
   uncollected = 0;
   (globalThis as Runtime).Bun?.gc(true);
+}
+
+const SLAB_BYTES = 2048;
+let slab = /* @__PURE__ */ new ArrayBuffer(0), slabUsed = 0;
+
+/** For arrays that users never see. Small ones share their memory, as each `ArrayBuffer` costs Deno half a microsecond. */
+export function innerArray(dtype: DType, length: number): TypedArray {
+  const bytes = length * DTYPES[dtype].bytes + 7 & ~7;
+  if (length > SLAB_BYTES || bytes > SLAB_BYTES / 8) return newArray(dtype, length);
+  if (slabUsed + bytes > slab.byteLength) slab = new ArrayBuffer(SLAB_BYTES), slabUsed = 0;
+  return viewOf(slab, dtype, (slabUsed += bytes) - bytes, length);
 }
 
 export function newArray(dtype: DType, length: number): TypedArray {

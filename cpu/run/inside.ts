@@ -4,29 +4,23 @@ import { aligned } from "../../fusion/allocator.ts";
 import type { Argument, Buffer, Executable, KernelReport } from "../../fusion/backend.ts";
 import type { TypedArray } from "../../fusion/dtype.ts";
 import { DeviceError, MemoryError } from "../../fusion/errors.ts";
-import { expressionsIn } from "../../fusion/ir/expr.ts";
 import { bytesOf } from "../../fusion/plan/arena.ts";
-import type { Plan, Step } from "../../fusion/plan/plan.ts";
-import { partsOf } from "../../fusion/plan/steps.ts";
+import type { Plan } from "../../fusion/plan/plan.ts";
 import { canCompileJs } from "../js/render.ts";
 import { CpuBuffer } from "../memory/buffer.ts";
-import { HEAP_LIMIT } from "../memory/heap.ts";
+import { DESK, HEAP_LIMIT } from "../memory/heap.ts";
 import { recipeFor, type Replayable } from "../../fusion/recipe.ts";
 import type { Engine } from "./engine.ts";
 import { OutsideRun } from "./outside.ts";
 import { Slots } from "../../fusion/plan/slots.ts";
 import { report, startTiming } from "./timing.ts";
-import { type ArrayStep, isJsCall, JsStep, RoutineStep, WasmStep } from "./steps.ts";
+import { type ArrayStep, callsUser, isJsCall, JsStep, RoutineStep, WasmStep } from "./steps.ts";
 
 /** A result this small leaves the heap at once: engines allocate such typed arrays as cheaply as objects. */
 const TINY_BYTES = 64;
 
 function isMissing(buffer: CpuBuffer): boolean {
   return buffer.isMissing;
-}
-
-function callsUser(step: Step): boolean {
-  return "sinks" in step && expressionsIn(partsOf(step.sinks)).some((part) => part.kind === "call");
 }
 
 export class InsideRun implements Executable, Replayable<CpuBuffer> {
@@ -39,6 +33,7 @@ export class InsideRun implements Executable, Replayable<CpuBuffer> {
   readonly #operandBytes: number;
   #threads = 0;
   #arenaBytes = 0;
+  #usesDesk = false;
   #fallback: OutsideRun | undefined;
 
   constructor(readonly plan: Plan, readonly engine: Engine) {
@@ -95,6 +90,7 @@ export class InsideRun implements Executable, Replayable<CpuBuffer> {
       const workspace = (most: number, step: WasmStep | ArrayStep) =>
         Math.max(most, step instanceof WasmStep ? step.workspaceBytes(threads) : 0);
       this.#arenaBytes = aligned(this.plan.temporaryBytes) + this.#steps.reduce(workspace, 0);
+      this.#usesDesk = this.#arenaBytes <= DESK.bytes && this.#isPure && !this.plan.steps.some(isJsCall);
       this.#threads = threads;
     }
     if (this.#operandBytes + this.#arenaBytes > HEAP_LIMIT) return;
@@ -127,13 +123,13 @@ export class InsideRun implements Executable, Replayable<CpuBuffer> {
         results.push(result);
         addresses.push(result.address);
       }
-      if ((arena = heap.allocate(arenaBytes)) < 0) return;
+      if ((arena = this.#usesDesk ? DESK.address : heap.allocate(arenaBytes)) < 0) return;
       for (let i = 0; i < this.#offsets.length; i++) addresses.push(arena + this.#offsets[i]);
       this.#launch(addresses, args, arena + aligned(this.plan.temporaryBytes));
       isDone = true;
       return results;
     } finally {
-      if (arena >= 0) heap.free(arena, arenaBytes);
+      if (arena > DESK.address) heap.free(arena, arenaBytes);
       for (let i = 0; i < inputs.length; i++) inputs[i].pins--;
       for (let i = 0; i < results.length; i++) {
         results[i].pins--;

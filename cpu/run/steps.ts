@@ -4,13 +4,14 @@ import { aligned } from "../../fusion/allocator.ts";
 import type { Argument, Callback, KernelReport } from "../../fusion/backend.ts";
 import { DTYPES, type Element, type TypedArray, viewOf } from "../../fusion/dtype.ts";
 import type { Routine } from "../../fusion/graph/node.ts";
-import type { Slot } from "../../fusion/ir/expr.ts";
+import { expressionsIn, type Slot } from "../../fusion/ir/expr.ts";
 import { bytesOf } from "../../fusion/plan/arena.ts";
 import type { RoutineCall, Step } from "../../fusion/plan/plan.ts";
+import { partsOf } from "../../fusion/plan/steps.ts";
 import { type JsPhase, printJs } from "../js/render.ts";
 import { type Launch, lower, type Lowered } from "../loops/lower.ts";
 import type { Heap } from "../memory/heap.ts";
-import { newArray } from "../memory/system.ts";
+import { innerArray } from "../memory/system.ts";
 import type { Addresses, Pool } from "../threads/pool.ts";
 import { PARAM_BYTES } from "../wasm/indices.ts";
 import type { WasmKernel } from "../wasm/kernel.ts";
@@ -43,6 +44,10 @@ type JsCall = RoutineCall & { readonly routine: Routine };
 /** Whether a step is written in JS. All others are lowered to loops. */
 export function isJsCall(step: Step): step is JsCall {
   return "routine" in step && "run" in step.routine;
+}
+
+export function callsUser(step: Step): boolean {
+  return "sinks" in step && expressionsIn(partsOf(step.sinks)).some((part) => part.kind === "call");
 }
 
 export class RoutineStep implements ArrayStep {
@@ -90,7 +95,9 @@ export class JsStep implements ArrayStep {
 
   run(arrays: TypedArray[], args: readonly Argument[]): void {
     const phases = this.#phases ??= this.engine.js(this.#lowered), scratch = this.#scratch;
-    for (let i = 0; i < scratch.length; i++) arrays[this.slotCount + i] = newArray(scratch[i].dtype, scratch[i].length);
+    for (let i = 0; i < scratch.length; i++) {
+      arrays[this.slotCount + i] = innerArray(scratch[i].dtype, scratch[i].length);
+    }
     const launches = this.#lowered.phases as Launch[];
     for (let i = 0; i < phases.length; i++) phases[i](0, launches[i].units, this.#params, arrays, args);
   }

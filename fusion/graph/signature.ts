@@ -11,43 +11,66 @@ function codeOf(name: string): number {
   return code;
 }
 
-const INITIAL_WORDS = 1024;
 const real = /* @__PURE__ */ new Float64Array(1);
 const integer = /* @__PURE__ */ new BigInt64Array(real.buffer);
 const halves = /* @__PURE__ */ new Int32Array(real.buffer);
 
+/** Writes a list after its length, and gives where it ends. */
+function writeList(words: Int32Array, at: number, list: readonly number[]): number {
+  words[at++] = list.length;
+  for (let i = 0; i < list.length; i++) words[at++] = list[i];
+  return at;
+}
+
+/** Gives the number of words, of which those past the end of `words` are lost. */
+function write(words: Int32Array, backend: number, order: readonly Node[], outputs: readonly Node[]): number {
+  let at = 0;
+  words[at++] = backend;
+  words[at++] = order.length;
+  for (let i = 0; i < order.length; i++) {
+    const node = order[i], { kind, inputs } = node, dtype = DTYPES[node.dtype].code;
+    if (node.buffer !== undefined || kind === "placeholder") {
+      words[at++] = dtype;
+      at = writeList(words, at, node.shape);
+    } else if (kind === "scalar") words[at++] = 8 | dtype;
+    // A map's shape follows from its inputs, and their number from its operation.
+    else if (kind === "map") words[at++] = codeOf(node.op) << 15 | dtype;
+    else {
+      words[at++] = codeOf(node.op) << 15 | codeOf(kind) << 3 | dtype;
+      at = writeList(words, writeList(words, at, node.shape), node.params);
+      words[at++] = inputs.length;
+      if (kind === "constant") {
+        if (typeof node.payload === "bigint") integer[0] = node.payload;
+        else real[0] = node.payload as number;
+        words[at++] = halves[0];
+        words[at++] = halves[1];
+      }
+    }
+    for (let j = 0; j < inputs.length; j++) words[at++] = inputs[j].position;
+  }
+  for (let i = 0; i < outputs.length; i++) words[at++] = outputs[i].position;
+  return at;
+}
+
 /** One reusable signature: a look-up allocates nothing. */
 export class Signature {
-  #words = new Int32Array(INITIAL_WORDS);
+  #words = new Int32Array(1024);
   #length = 0;
-  hash = 0;
 
   /** Describes the sorted graph, leaving out its buffers' contents and its arguments. */
   describe(backend: number, order: readonly Node[], outputs: readonly Node[]): void {
-    this.#length = 0;
-    this.hash = 0;
-    this.#push(backend);
-    this.#push(order.length);
-    for (let i = 0; i < order.length; i++) {
-      const node = order[i], inputs = node.inputs, dtype = DTYPES[node.dtype].code;
-      if (node.buffer !== undefined || node.kind === "placeholder") {
-        this.#push(dtype);
-        this.#pushAll(node.shape);
-        continue;
-      }
-      // A map's shape follows from its inputs, and their number from its operation.
-      if (node.kind === "map") this.#push(codeOf(node.op) << 15 | dtype);
-      else {
-        this.#push(codeOf(node.op) << 15 | codeOf(node.kind) << 3 | dtype);
-        if (node.kind === "scalar") continue;
-        this.#pushAll(node.shape);
-        this.#pushAll(node.params);
-        this.#push(inputs.length);
-      }
-      for (let j = 0; j < inputs.length; j++) this.#push(inputs[j].position);
-      if (node.kind === "constant") this.#pushElement(node.payload as number | bigint);
+    this.#length = write(this.#words, backend, order, outputs);
+    if (this.#length > this.#words.length) {
+      write(this.#words = new Int32Array(2 * this.#length), backend, order, outputs);
     }
-    for (let i = 0; i < outputs.length; i++) this.#push(outputs[i].position);
+  }
+
+  /** It has 30 bits, so that it stays a small integer in every engine. */
+  get hash(): number {
+    const words = this.#words;
+    let hash = 0;
+    for (let i = 0, end = this.#length; i < end; i++) hash = Math.imul(hash ^ hash >>> 13, 0x2c1b3c6d) + words[i] | 0;
+    return hash & 0x3fffffff;
   }
 
   copy(): Int32Array {
@@ -59,28 +82,5 @@ export class Signature {
     const words = this.#words;
     for (let i = 0; i < other.length; i++) if (words[i] !== other[i]) return false;
     return true;
-  }
-
-  #push(word: number): void {
-    if (this.#length === this.#words.length) {
-      const words = new Int32Array(this.#length * 2);
-      words.set(this.#words);
-      this.#words = words;
-    }
-    this.#words[this.#length++] = word;
-    // 30 bits, so that the hash stays a small integer in every engine.
-    this.hash = (Math.imul(this.hash ^ this.hash >>> 13, 0x2c1b3c6d) + word) & 0x3fffffff;
-  }
-
-  #pushAll(words: readonly number[]): void {
-    this.#push(words.length);
-    for (let i = 0; i < words.length; i++) this.#push(words[i]);
-  }
-
-  #pushElement(value: number | bigint): void {
-    if (typeof value === "bigint") integer[0] = value;
-    else real[0] = value;
-    this.#push(halves[0]);
-    this.#push(halves[1]);
   }
 }

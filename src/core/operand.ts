@@ -42,6 +42,17 @@ export function commonType(operands: readonly Operand[]): DType {
   return hasWhole && dtype === "bool" ? "int64" : dtype;
 }
 
+/** `commonType` of two, quickly where they agree. */
+export function commonTypeOf(a: Operand, b: Operand): DType {
+  const dtype = strongTypeOf(a);
+  const isUsual = dtype !== undefined && (typeof b === "number" ? isFloat(dtype) : strongTypeOf(b) === dtype);
+  return isUsual ? dtype : commonType([a, b]);
+}
+
+function strongTypeOf(x: Operand): DType | undefined {
+  return x?.constructor === NDArray ? nodeOf(x as NDArray).dtype : undefined;
+}
+
 export function floatType(dtype: DType): DType {
   return isFloat(dtype) ? dtype : "float64";
 }

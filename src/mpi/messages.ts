@@ -36,12 +36,6 @@ function keepAtHand(source: CpuBuffer): void {
   if (source.isMissing) source.heap!.revive(source);
 }
 
-/** The elements themselves, which are valid only until the heap is next used. */
-function elementsOf(source: CpuBuffer): TypedArray {
-  keepAtHand(source);
-  return source.array ?? source.heap!.view(source.dtype, source.address, source.length);
-}
-
 function resultOf({ dtype, shape, lengths }: Item, fill: (target: TypedArray) => void): NDArray {
   return new NDArray(stored(backend.store(dtype, total(lengths), fill), shape));
 }
@@ -52,7 +46,7 @@ function sendAlone(item: Item, own: number, move: Move): NDArray {
   if (source) keepAtHand(source), source.pins++;
   try {
     return resultOf(item, (target) => {
-      if (source) copyInto(target, elementsOf(source), total(lengths, own));
+      if (source) copyInto(target, source.elements(), total(lengths, own));
       move(target, dtype, lengths);
     });
   } finally {
@@ -70,7 +64,7 @@ function sendTogether(items: readonly Item[], own: number, move: Move): NDArray[
     return end - start;
   });
   const message = viewOf(scratch ??= new ArrayBuffer(PACK_BYTES + SMALL_BYTES), dtype, 0, end);
-  items.forEach(({ source }, i) => source && copyInto(message, elementsOf(source), starts[i][own]));
+  items.forEach(({ source }, i) => source && copyInto(message, source.elements(), starts[i][own]));
   move(message, dtype, lengths);
   return items.map((item, i) =>
     resultOf(item, (target) => {

@@ -8,7 +8,7 @@ import type { ScalarOp } from "../../fusion/ops.ts";
 import { checkBroadcast, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { add as addParts, div, eq, mul, select, square } from "../core/formula.ts";
-import { commonType, floatType, toNode, toNodeAs } from "../core/operand.ts";
+import { commonType, commonTypeOf, floatType, toNode, toNodeAs } from "../core/operand.ts";
 import type { Binary, Operand, Rule } from "../core/types.ts";
 
 /** Gives the dtype to compute in, from the operands' common one. */
@@ -28,7 +28,7 @@ function combine(op: ScalarOp, a: Node, b: Node): Node {
 
 function binary<R extends Rule>(name: string, typing: Typing, op = name as ScalarOp): Binary<R> {
   return define(name, 2, [], (a: Operand, b: Operand) => {
-    const dtype = typing(commonType([a, b]));
+    const dtype = typing(commonTypeOf(a, b));
     return combine(op, toNodeAs(a, dtype), toNodeAs(b, dtype));
   });
 }

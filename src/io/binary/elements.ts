@@ -118,6 +118,5 @@ function checkSigned(words: Int32Array, where: string): void {
 /** The elements in row-major order, computed now. To save a copy, they are good only until the next computation. */
 export function encode(x: NDArray): Uint8Array {
   const buffer = bufferOf(nodeOf(x));
-  if (!(buffer instanceof CpuBuffer) || buffer.isMissing) return bytesOf(buffer.read());
-  return bytesOf(buffer.array ?? buffer.heap!.view(buffer.dtype, buffer.address, buffer.length));
+  return bytesOf(buffer instanceof CpuBuffer ? buffer.elements() : buffer.read());
 }
