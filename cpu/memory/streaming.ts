@@ -99,6 +99,10 @@ export class CpuStreaming implements Streaming {
     }
   }
 
+  checkRoom(bytes: number): void {
+    checkAvailable(bytes);
+  }
+
   assemble(dtype: DType, length: number): Assembly {
     const { bytes } = DTYPES[dtype], size = Math.min(length, this.chunkBytes / bytes);
     checkAvailable(length * bytes);

@@ -5,7 +5,7 @@ import type { Backend } from "../backend.ts";
 import type { TypedArray } from "../dtype.ts";
 import { alias, listeners, stored } from "../graph/build.ts";
 import { isHeavy, Node } from "../graph/node.ts";
-import { MAX_LENGTH } from "../shape.ts";
+import { checkStorable, MAX_LENGTH } from "../shape.ts";
 import { Block, type Pass } from "./block.ts";
 import { type Job, jobFor } from "./jobs.ts";
 import { edgesOf } from "./rules.ts";
@@ -150,6 +150,8 @@ function withJobs<T>(
 
 /** Runs one pass towards `roots`, and says whether there was one to run. */
 export function streamOnce(backend: Backend, roots: readonly Node[], compute: Pass["compute"]): boolean {
+  for (const { dtype, shape } of roots) checkStorable(dtype, shape);
+  backend.streaming!.checkRoom(roots.reduce((sum, root) => sum + root.bytes, 0));
   return withJobs(backend, roots, compute, (jobs, pass) => (run(jobs, pass), true)) ?? false;
 }
 
