@@ -96,7 +96,13 @@ export class NDArray<D extends DType = DType> {
     return bufferOf(nodeOf(this));
   }
 
-  /** The only element. */
+  /**
+   * The only element.
+   *
+   * ```ts
+   * lz.sum(lz.array([1, 2])).item(); // 3
+   * ```
+   */
   item(): Item<D> {
     if (this.size !== 1) {
       throw new ShapeError(`item: needs exactly one element, but the shape is ${showShape(this.shape)}`);
@@ -105,12 +111,24 @@ export class NDArray<D extends DType = DType> {
     return (this.dtype === "bool" ? element !== 0 : toNumber(element)) as Item<D>;
   }
 
-  /** A flat, row-major copy of the elements. */
+  /**
+   * A flat, row-major copy of the elements.
+   *
+   * ```ts
+   * lz.f32.array([[1, 2], [3, 4]]).toTypedArray(); // [1, 2, 3, 4]: a Float32Array
+   * ```
+   */
   toTypedArray(): TypedArrays[D] {
     return this.#compute("toTypedArray").read() as TypedArrays[D];
   }
 
-  /** The elements as nested lists, or the element itself if there are no axes. */
+  /**
+   * The elements as nested lists, or the element itself if there are no axes.
+   *
+   * ```ts
+   * lz.eye(2).toArray(); // [[1, 0], [0, 1]]
+   * ```
+   */
   toArray(): Item<D> | NestedList<Item<D>> {
     const { shape, size } = this.#node, isBool = this.dtype === "bool";
     begin("toArray");
@@ -126,7 +144,13 @@ export class NDArray<D extends DType = DType> {
     return build(0) as NestedList<Item<D>>;
   }
 
-  /** Passes this array through the functions, from left to right. */
+  /**
+   * Passes this array through the functions, from left to right.
+   *
+   * ```ts
+   * lz.array([1, 2]).pipe(lz.add(1), lz.square); // [4, 9]
+   * ```
+   */
   pipe<A>(a: (x: this) => A): A;
   /** Through two functions. */
   pipe<A, B>(a: (x: this) => A, b: (x: A) => B): B;
