@@ -1,11 +1,12 @@
 // The array that users hold: a handle on a node of the graph.
 
 import type { Buffer } from "../../fusion/backend.ts";
-import type { DType, Element, TypedArrays } from "../../fusion/dtype.ts";
-import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
+import type { DType, TypedArrays } from "../../fusion/dtype.ts";
+import { LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { type Node, partsOf, structureOf } from "../../fusion/graph/node.ts";
 import { type Shape, showShape } from "../../fusion/shape.ts";
 import { begin, checkFunction, checkSize, fail } from "./check.ts";
+import { listsOf, toNumber } from "./lists.ts";
 import { arrayAsHtml, formatArray } from "./print.ts";
 import { bounded, bufferOf, deviceOf } from "./runtime.ts";
 import { type Display, displayOf } from "./table.ts";
@@ -24,12 +25,6 @@ const MAX_ITEMS = 1e8;
 
 /** The node behind an array that has not been disposed. */
 export let nodeOf: (x: NDArray) => Node;
-
-/** An element as a JS number, or an error if that would change it. */
-export function toNumber(element: Element): number {
-  if (typeof element === "number" || (element >= -(2n ** 53n) && element <= 2n ** 53n)) return Number(element);
-  return fail(DTypeError, `the int64 value ${element} does not fit a JS number: read it with toTypedArray()`);
-}
 
 /**
  * An immutable, lazy array of any rank. Nothing is computed until one of its elements is read.
@@ -130,18 +125,10 @@ export class NDArray<D extends DType = DType> {
    * ```
    */
   toArray(): Item<D> | NestedList<Item<D>> {
-    const { shape, size } = this.#node, isBool = this.dtype === "bool";
+    const { shape, size, dtype } = this.#node;
     begin("toArray");
     checkSize(size > 0 ? shape : shape.slice(0, shape.indexOf(0)), MAX_ITEMS, "list items (use toTypedArray())");
-    const elements = this.#compute("toArray").read();
-    let next = 0;
-    const build = (axis: number): unknown => {
-      if (axis === shape.length) return isBool ? elements[next++] !== 0 : toNumber(elements[next++]);
-      const list = [];
-      for (let i = 0; i < shape[axis]; i++) list.push(build(axis + 1));
-      return list;
-    };
-    return build(0) as NestedList<Item<D>>;
+    return listsOf(this.#compute("toArray").read(), shape, dtype) as NestedList<Item<D>>;
   }
 
   /**
