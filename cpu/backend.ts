@@ -28,6 +28,7 @@ export interface Settings {
   readonly tinyInJs?: boolean;
 }
 
+/** @internal Left out of the declarations, which would otherwise need the WebAssembly types that Node's lack. */
 export class CpuBackend implements Backend {
   id = 1;
   readonly streaming: CpuStreaming = new CpuStreaming(() => this.#usesHeap ? this.#engine : undefined);
