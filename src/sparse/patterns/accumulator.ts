@@ -47,6 +47,8 @@ export function addTerms(
   { words, blocks, groups, line }: Accumulator,
 ): void {
   const { aPointers, aIndices, aValues, bPointers, bIndices, bValues } = job, hasGroups = groups.length > 1;
+  // V8 checks an array's type and address where it is first read. Here that is once, and not in each outer step.
+  void (words[0], blocks[0], groups[0], line[0], aIndices[0], aValues[0], bPointers[0], bIndices[0], bValues[0]);
   for (let p = aPointers[row], stop = aPointers[row + 1]; p < stop; p++) {
     const inner = aIndices[p], factor = aValues[p];
     for (let q = bPointers[inner], end = bPointers[inner + 1]; q < end; q++) {
@@ -70,6 +72,8 @@ export function drain(
   entry: number,
 ): number {
   const { words, blocks, groups, used, line } = sums, hasValues = line.length > 0;
+  // As in `addTerms`.
+  void (words[0], blocks[0], groups[0], used[0], indices[0], values[0], line[0]);
   for (let k = 0; k < count; k++) {
     const group = used[k];
     let outer = groups[group];
