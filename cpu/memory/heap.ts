@@ -7,7 +7,7 @@ import { MAX_PAGES } from "../wasm/binary.ts";
 import type { CpuBuffer } from "./buffer.ts";
 import { Queue } from "./queue.ts";
 import { replay } from "../../fusion/recipe.ts";
-import { isAvailable, noteCopiedOut } from "./system.ts";
+import { isAvailable, noteGarbage } from "./system.ts";
 
 const PAGE = 65536;
 /** Vector loads may reach this far past either end of a buffer. */
@@ -35,7 +35,7 @@ export class Heap {
   #buffer!: ArrayBufferLike;
   #size = 0;
   #largest = 0;
-  /** The bytes that had to be fetched back, which shows that the budget was too small. */
+  /** The bytes that had to be fetched back, which shows that the budget was too small. Other evictions wear it down. */
   #refetched = 0;
   #time = 1;
   /** Buffers with no recipe, and those with one by their size's power of two. */
@@ -191,7 +191,7 @@ export class Heap {
 
   /** Takes a buffer out of the heap, with its elements. */
   moveOut(buffer: CpuBuffer): void {
-    if (buffer.array === undefined) noteCopiedOut(buffer.bytes);
+    if (buffer.array === undefined) noteGarbage(buffer.bytes);
     if (buffer.length === 1) buffer.element = buffer.first();
     else buffer.array = buffer.outside();
     buffer.recipe = undefined;
@@ -205,6 +205,7 @@ export class Heap {
       if (candidate && (!oldest || candidate.lastUsed <= oldest.lastUsed)) oldest = candidate;
     }
     if (!oldest) return false;
+    this.#refetched = Math.max(0, this.#refetched - oldest.bytes / 8);
     if (oldest.recipe !== undefined && oldest.needs === 0) this.remove(oldest);
     else this.moveOut(oldest);
     return true;

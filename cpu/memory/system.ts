@@ -24,14 +24,22 @@ export function checkAvailable(bytes: number): void {
   if (!isAvailable(bytes)) throw new MemoryError(`out of memory: cannot allocate ${bytes} bytes of arrays`);
 }
 
-const COLLECT_BYTES = 2 ** 28;
-let uncollected = 0;
+const COLLECT_BYTES = 2 ** 27;
+/** Collecting may take this share of the time at most. */
+const COLLECT_SHARE = 0.05;
+let uncollected = 0, nextCollection = 0;
 
-/** Most of what is copied out of the heap is garbage, which Bun would let pile up to gigabytes. */
-export function noteCopiedOut(bytes: number): void {
-  if ((uncollected += bytes) < COLLECT_BYTES) return;
+/**
+ * Counts memory that is likely to become garbage. Bun would let that pile up to gigabytes, because it takes every size
+ * that the heap has had for live memory, and does not see compiled kernels at all.
+ */
+export function noteGarbage(bytes: number): void {
+  const { Bun } = globalThis as Runtime;
+  if (!Bun || (uncollected += bytes) < COLLECT_BYTES || performance.now() < nextCollection) return;
+  const start = performance.now();
+  Bun.gc(true);
   uncollected = 0;
-  (globalThis as Runtime).Bun?.gc(true);
+  nextCollection = start + (performance.now() - start) / COLLECT_SHARE;
 }
 
 const SLAB_BYTES = 2048;

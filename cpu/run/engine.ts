@@ -6,12 +6,15 @@ import { compileJs, type JsPhase } from "../js/render.ts";
 import type { Lowered } from "../loops/lower.ts";
 import type { NativeProducts } from "../loops/target.ts";
 import { Heap } from "../memory/heap.ts";
+import { noteGarbage } from "../memory/system.ts";
 import { defaultThreads, Pool } from "../threads/pool.ts";
 import { compileWasm, type WasmKernel } from "../wasm/kernel.ts";
 import { detectFeatures, type Features } from "../wasm/render.ts";
 
 /** In characters of the kernels' keys. */
 const CACHE_SIZE = 2 ** 23;
+/** About what an engine takes to make and keep a kernel. */
+const KERNEL_BYTES = 2 ** 19;
 
 export class Engine {
   /** Set while large products go to a native library. */
@@ -57,6 +60,7 @@ export class Engine {
     const known = this.#kernels.get(key);
     if (known) return known as K;
     for (const observer of observers) observer.compiled();
+    noteGarbage(KERNEL_BYTES);
     return this.#kernels.set(key, compile(), key.length + 4096) as K;
   }
 
