@@ -136,10 +136,11 @@ export { accumarray, scatterAdd, take, takeAlongAxis } from "./src/ops/indexing.
 export { matmul, outer, vecdot } from "./src/ops/contract.ts";
 export { einsum, tensordot } from "./src/einsum/einsum.ts";
 export { expr } from "./src/expr/expr.ts";
-export { compress, nonzero, unique } from "./src/order/filter.ts";
+export { compress, nonzero } from "./src/order/filter.ts";
 export { median, quantile } from "./src/order/quantile.ts";
 export { cumulativeProd, cumulativeSum, diff } from "./src/order/scan.ts";
 export { argsort, searchsorted, sort, topK } from "./src/order/sort.ts";
+export { unique } from "./src/order/unique.ts";
 
 export { customVjp, grad, jvp, linearize, stopGradient, valueAndGrad, vjp } from "./src/autodiff/derivatives.ts";
 export { ravel } from "./src/autodiff/ravel.ts";

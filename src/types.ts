@@ -56,8 +56,8 @@ export type { ReduceOptions, SumOptions, VarianceOptions } from "./ops/reduce.ts
 export type { AllClose, Clip, Tolerance, Where } from "./ops/select.ts";
 export type { AxesOption } from "./ops/views.ts";
 export type { Rate, States } from "./optim/first_order.ts";
-export type { Distinct } from "./order/filter.ts";
 export type { SortOptions, Top, TopK } from "./order/sort.ts";
+export type { Distinct } from "./order/unique.ts";
 export type { Draw, FromKey, Normal, Uniform } from "./random/draw.ts";
 export type { FromCompressed, FromCoo, IndexList, SparseParts } from "./sparse/create.ts";
 export type { Untraced } from "./trace/compile.ts";

@@ -34,14 +34,45 @@ describe.each(DTYPES)("%s", (dtype) => {
 
   test("sort, argsort and topK are stable in both directions", () => {
     for (const x of vectors) {
-      const values = valuesOf(x), at = (order) => order.map((i) => values[i]), k = Math.min(x.size, 25);
+      const values = valuesOf(x), at = (order) => order.map((i) => values[i]);
       for (const descending of [false, true]) {
         const order = orderOf(values, descending ? -1 : 1);
         expectSame(valuesOf(lz.argsort(x, { descending })), order);
         expectSame(valuesOf(lz.sort(x, { descending })), at(order));
       }
-      const top = lz.topK(x, k), best = orderOf(values, -1).slice(0, k);
-      expect([valuesOf(top.indices), valuesOf(top.values)]).toEqual([best, at(best)]);
+      for (const k of [0, 1, 2, 25, 600].filter((k) => k <= x.size)) {
+        const top = lz.topK(x, k), best = orderOf(values, -1).slice(0, k);
+        expect([valuesOf(top.indices), valuesOf(top.values)]).toEqual([best, at(best)]);
+      }
+    }
+  });
+
+  test.each(BACKENDS)(
+    "rows of any length are ordered alone, and under vmap, on %s",
+    (_, settings) =>
+      using(settings, () => {
+        for (const length of [1, 5, 50, 125, 250]) {
+          const x = lz.reshape(vectors.at(-1), [-1, length]), rows = range(x.shape[0]), all = valuesOf(x);
+          const orders = (sign) => rows.map((row) => orderOf(all.slice(row * length, (row + 1) * length), sign));
+          const up = orders(1), down = orders(-1), k = Math.min(length, 3);
+          expect([lz.argsort(x).toArray(), lz.argsort(x, { descending: true }).toArray()]).toEqual([up, down]);
+          const tops = [lz.topK(x, k), lz.vmap(lz.topK(k))(x)].map(({ indices }) => indices.toArray());
+          expect(tops).toEqual(Array(2).fill(down.map((order) => order.slice(0, k))));
+          const rank = (length - 1) >> 1, level = length > 1 ? rank / (length - 1) : 0;
+          const expected = up.map((order, row) => {
+            const [middle, last] = [rank, length - 1].map((i) => Number(all[row * length + order[i]]));
+            return Number.isNaN(last) ? NaN : middle;
+          });
+          expectSame(valuesOf(lz.quantile(x, level, { axis: 1 })), expected);
+          expectSame(valuesOf(lz.vmap(lz.quantile(level))(x)), expected);
+        }
+      }),
+  );
+
+  test("long rows are sorted as their order says", () => {
+    const x = lz.reshape(sample(new Dice(2), 20_000, dtype), [4, 5000]);
+    for (const descending of [false, true]) {
+      expectSame(valuesOf(lz.sort(x, { descending })), valuesOf(lz.takeAlongAxis(x, lz.argsort(x, { descending }))));
     }
   });
 
@@ -52,8 +83,8 @@ describe.each(DTYPES)("%s", (dtype) => {
   });
 
   test("searchsorted counts what comes before", () => {
-    const needles = lz.concat([vectors[2], lz.slice(vectors[4], [[0, 30]])]);
-    for (const x of vectors) {
+    const few = lz.concat([vectors[2], lz.slice(vectors[4], [[0, 30]])]);
+    for (const [x, needles] of vectors.flatMap((x) => [[x, few], [x, vectors[4]]])) {
       const values = valuesOf(x), sorted = lz.evaluate(lz.sort(x));
       for (const [side, limit] of [["left", 0], ["right", 1]]) {
         const counts = valuesOf(needles).map((needle) =>
@@ -65,7 +96,14 @@ describe.each(DTYPES)("%s", (dtype) => {
   });
 
   test("unique groups equal elements, and no NaNs", () => {
-    for (const x of vectors) {
+    // Many of a few integers are counted, also at the ends of their dtype.
+    const crowds = EDGES[dtype].map((edge) => {
+      const near = () => typeof edge === "bigint" ? BigInt(dice.pick([0, 1, 5])) : dice.pick([0, 1, 5]);
+      return lz.array(range(1500).map(() => dtype === "bool" ? edge : edge > 0 ? edge - near() : edge + near()), {
+        dtype,
+      });
+    });
+    for (const x of [...vectors, ...crowds]) {
       const values = valuesOf(x), distinct = [], counts = [], inverse = [];
       for (const i of orderOf(values)) {
         if (values[i] !== distinct.at(-1)) counts[distinct.push(values[i]) - 1] = 0;
@@ -86,6 +124,38 @@ describe.each(DTYPES)("%s", (dtype) => {
       });
     }
   });
+});
+
+test("int64 values that fit one word, and floats that share their high word, are ordered", () => {
+  const dice = new Dice(3), whole = range(3000).map(() => dice.between(-(2 ** 31), 2 ** 31 - 1));
+  for (const [values, dtype] of [[whole, "int64"], [whole.map((value) => 1 + value * 2 ** -52), "float64"]]) {
+    const x = lz.array(values, { dtype }), order = orderOf(values);
+    expectSame(valuesOf(lz.argsort(x)), order);
+    expectSame(valuesOf(lz.topK(x, 4).indices), order.toReversed().slice(0, 4));
+    expect(lz.median(lz.slice(x, [[1, null]])).item()).toBe(values.slice(1).sort(compare)[1499]);
+  }
+});
+
+test("selections have derivatives, also inside a function that was compiled before", () => {
+  const x = lz.array([5, 1, 9, 3, 7, 2, 8, 0, 4, 6]);
+  const cases = [
+    [lz.median, [0.5, 0, 0, 0, 0, 0, 0, 0, 0.5, 0]],
+    [(x) => lz.sum(lz.topK(x, 1).values), [0, 0, 1, 0, 0, 0, 0, 0, 0, 0]],
+  ];
+  for (const [f, expected] of cases) {
+    const compiled = lz.compile((x) => f(x));
+    compiled(x);
+    expect([f, compiled].map((g) => lz.grad(g)(x).toArray())).toEqual([expected, expected]);
+  }
+  expect(lz.grad((x) => lz.sum(lz.unique(x).values))(lz.array([2, 1, 2])).toArray()).toEqual([1, 1, 0]);
+});
+
+test("searchsorted maps over either operand", () => {
+  const rows = lz.array([[1, 3, 5], [2, 4, 6]]), values = lz.array([[3, 6], [0, 5]]);
+  const mapped = (inAxes, ...operands) => lz.vmap((a, b) => lz.searchsorted(a, b), { inAxes })(...operands).toArray();
+  expect(mapped([0, 0], rows, values)).toEqual([[1, 3], [0, 2]]);
+  expect(mapped([null, 0], lz.array([1, 3, 5]), values)).toEqual([[1, 3], [0, 2]]);
+  expect(mapped([0, null], rows, lz.array([3, 6]))).toEqual([[1, 3], [1, 2]]);
 });
 
 test("a median passes NaN on, and does not overflow", () => {

@@ -1,7 +1,7 @@
 // Random numbers: the generator's known answers, moments, and the same bits everywhere.
 
 import { expect, test } from "bun:test";
-import { map, scalar } from "../fusion/graph/build.ts";
+import { cast, iota, map, scalar } from "../fusion/graph/build.ts";
 import * as lz from "../mod.ts";
 import { expectSame } from "./support/compare.js";
 import { range } from "./support/dice.js";
@@ -51,6 +51,24 @@ test("permutation holds each index once, out of order", () => {
   const order = permutation(key(0), 500).toArray();
   expect(order).not.toEqual(range(500));
   expect(order.sort((a, b) => a - b)).toEqual(range(500));
+});
+
+test("split and permutation give the same when the key is traced", () => {
+  // So many elements have some equal first words.
+  const draw = (k) => [...split(k, 3), permutation(k, 200_000)], k = key(7);
+  const [direct, traced] = [draw, lz.compile(draw)].map((f) => f(k).map((x) => x.toTypedArray()));
+  direct.forEach((values, i) => expectSame(values, traced[i]));
+});
+
+test("integers scale 64 bits to their range exactly", () => {
+  const counters = cast(iota(500), "uint32"), [a, b] = key(1).toArray().map((word) => scalar(word, "uint32"));
+  const [upper, lower] = [0, 1].map((stream) =>
+    new lz.NDArray(map("threefry", a, b, scalar(stream, "uint32"), counters)).toArray().map(BigInt)
+  );
+  for (const max of [1, 1000, 2 ** 16, 2 ** 16 + 1, 2 ** 32 - 1]) {
+    const expected = upper.map((word, i) => Number((word << 32n | lower[i]) * BigInt(max) >> 64n));
+    expect(integers(key(1), [500], { max, dtype: "uint32" }).toArray()).toEqual(expected);
+  }
 });
 
 test("draws of split keys, and neighbours in one draw, are uncorrelated", () => {

@@ -3,7 +3,7 @@
 import { ShapeError } from "../../fusion/errors.ts";
 import * as build from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import { MAX_LENGTH, range, type Shape, showShape, sizeOf } from "../../fusion/shape.ts";
+import { MAX_LENGTH, range, sameShape, type Shape, showShape, sizeOf } from "../../fusion/shape.ts";
 import {
   type Axes,
   checkAxes,
@@ -46,6 +46,7 @@ export function reshaped(x: Node, shape: Shape): Node {
 
 /** `x` with `axes` at the `places`, and its other axes in their order. */
 export function moved(x: Node, axes: readonly number[], places: readonly number[]): Node {
+  if (sameShape(axes, places)) return x;
   const others = range(x.shape.length).filter((axis) => !axes.includes(axis));
   return build.permute(x, x.shape.map((_, place) => axes[places.indexOf(place)] ?? others.shift()));
 }

@@ -1,41 +1,23 @@
 // Operations whose result's shape depends on values. They compute what decides it at once.
 
 import { DTypeError, ShapeError } from "../../fusion/errors.ts";
-import {
-  cast,
-  constant,
-  filled,
-  gather,
-  narrow,
-  pad,
-  reshape,
-  scalar,
-  scan,
-  scatter,
-  stored,
-} from "../../fusion/graph/build.ts";
+import { cast, scalar, stored } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { sameShape, showShape, stridesOf } from "../../fusion/shape.ts";
 import { checkAxis, checkRank, fail } from "../core/check.ts";
 import { define, wrap } from "../core/define.ts";
-import { binary, ne, sub } from "../core/formula.ts";
+import { binary } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { toNode } from "../core/operand.ts";
 import { backend, elementsOf } from "../core/runtime.ts";
-import type { DTypeOf, OfArray, Omitted, Operand, WithArguments } from "../core/types.ts";
+import type { OfArray, Operand, WithArguments } from "../core/types.ts";
 import type { AxisOption } from "../ops/assemble.ts";
 import { taken } from "../ops/indexing.ts";
 import { reshaped } from "../ops/views.ts";
-import { rowOrder } from "./radix.ts";
 
-/** What `unique` gives. */
-export interface Distinct<X> {
-  /** The distinct elements, sorted. Each NaN is distinct. */
-  readonly values: NDArray<DTypeOf<X>>;
-  /** How often each occurs. */
-  readonly counts: NDArray<"int32">;
-  /** For each element of the array, its index in `values`. */
-  readonly inverse: NDArray<"int32">;
+/** An `int32` vector that `fill` writes now. */
+export function indexVector(length: number, fill: (target: Int32Array) => void): Node {
+  return stored(backend.store("int32", length, (target) => fill(target as Int32Array)), [length]);
 }
 
 /** The flat positions at which a mask holds. */
@@ -43,13 +25,12 @@ export function positionsOf(mask: Node): Node {
   const flags = elementsOf(mask) as Uint8Array;
   let count = 0;
   for (let i = 0; i < flags.length; i++) count += flags[i];
-  const fill = (target: Int32Array) => {
+  return indexVector(count, (target) => {
     for (let i = 0, next = 0; next < count; i++) {
       target[next] = i;
       next += flags[i];
     }
-  };
-  return stored(backend.store("int32", count, (target) => fill(target as Int32Array)), [count]);
+  });
 }
 
 /**
@@ -96,35 +77,5 @@ export const compress: WithArguments<[mask: NDArray<"bool">, options?: AxisOptio
       fail(ShapeError, `a mask of shape ${showShape(mask.shape)} does not fit shape ${showShape(whole.shape)}`);
     }
     return taken(x, positionsOf(mask), axis);
-  },
-);
-
-/**
- * The distinct elements, their counts, and where each element went.
- *
- * ```ts
- * lz.unique(lz.array([7, 5, 7])); // { values: [5, 7], counts: [1, 2], inverse: [1, 0, 1] }
- * ```
- */
-export const unique: <X extends NDArray = NDArray & Omitted>(
-  x?: X,
-) => X extends Omitted ? <A extends NDArray>(x: A) => Distinct<A> : Distinct<X> = /* @__PURE__ */ define(
-  "unique",
-  1,
-  [],
-  (given: Operand) => {
-    const x = toNode(given),
-      { size } = x,
-      flat = reshaped(x, [size]),
-      order = rowOrder(flat),
-      sorted = gather(flat, order, 0, "trusted");
-    const rest = Math.max(size - 1, 0), changes = ne(narrow(sorted, 0, size - rest, rest), narrow(sorted, 0, 0, rest));
-    const isFirst = pad(changes, constant(1, "bool"), [size], [{ offset: 1, step: 1 }]);
-    const groups = sub(size > 0 ? scan("add", cast(isFirst, "int32"), 0) : order, 1), starts = positionsOf(isFirst);
-    return {
-      values: wrap(gather(sorted, starts, 0, "trusted")),
-      counts: wrap(scatter(filled(0, "int32", starts.shape), groups, filled(1, "int32", [size]), 0, "trusted")),
-      inverse: wrap(reshape(scatter(filled(0, "int32", [size]), order, groups, 0, "trusted"), x.shape)),
-    };
   },
 );

@@ -1,8 +1,20 @@
-// A stable radix sort of rows of floats by their high words, as loops that the CPU compiles and its threads share.
+// A stable radix sort of rows by their high words, as loops that the CPU compiles and its threads share.
 
+import { DTYPES, isFloat } from "../../fusion/dtype.ts";
 import type { LoopRoutine } from "../../fusion/graph/node.ts";
 import { atMost, combine, div, type Index, indexOf, lookup, Loop, plus } from "../../fusion/ir/affine.ts";
-import { apply, type Expr, expr, literal, load, newSlot, position, type Slot, wordOf } from "../../fusion/ir/expr.ts";
+import {
+  apply,
+  convert,
+  type Expr,
+  expr,
+  literal,
+  load,
+  newSlot,
+  position,
+  type Slot,
+  wordOf,
+} from "../../fusion/ir/expr.ts";
 import { roundUp, unitsOf } from "../../fusion/loops/partition.ts";
 import { nested, type Phase, serial, type Statement, type Store } from "../../fusion/loops/program.ts";
 
@@ -13,11 +25,13 @@ const BLOCK = 2 ** 16;
 /** What can be done in vector lanes is done for this many elements, ahead of the loop that takes them one by one. */
 const TILE = 512;
 
-const int = (value: number) => literal(value, "int32");
+export const int = (value: number): Expr => literal(value, "int32");
 
-/** Signed keys in the order of the floats. Both zeros share a key with nothing else, and so do all NaNs, the last. */
+/** Signed keys in the order of the elements. Both zeros share a key with nothing else, and so do all NaNs, the last. */
 function keyOf(source: Slot, at: Index): Expr {
   const value = load(source, at), zero = literal(0, value.dtype);
+  if (source.dtype === "uint32") return apply("xor", convert(value, "int32"), int(SIGN));
+  if (!isFloat(source.dtype)) return convert(value, "int32");
   const signed = (size: Expr) => apply("select", apply("less", value, zero), apply("negative", size), size);
   const sizeAt = (word: Index) => apply("and", wordOf(source, word), int(~SIGN));
   if (source.dtype === "float32") return signed(apply("minimum", sizeAt(at), int(LEAST_NAN)));
@@ -36,11 +50,11 @@ function digitOf(key: Expr, pass: number, descending: boolean): Expr {
   return apply("and", apply("shiftRight", flipped, int(shift)), int(DIGITS - 1 & -1 >>> shift));
 }
 
-function asIndex(value: Expr, max: number): Index {
+export function asIndex(value: Expr, max: number): Index {
   return indexOf(lookup(value.loops, 0, max, value));
 }
 
-function forEach(count: Index | number, body: (i: Index) => Store[]): readonly Statement[] {
+export function forEach(count: Index | number, body: (i: Index) => Store[]): readonly Statement[] {
   const loop = new Loop(count);
   return nested([loop], body(indexOf(loop)));
 }
@@ -148,10 +162,11 @@ class Passes {
 }
 
 export const BY_HIGH_WORDS: LoopRoutine = {
-  name: "sort floats",
+  name: "sort values",
   phases([output, values], [length, descending]) {
     const passes = new Passes(output.length, length), spare = newSlot("shared", output.dtype, output.length);
-    return [[values, output], [output, spare], [spare, output]].flatMap(([source, target], pass) => [
+    const moves = [[values, output], [output, spare], [spare, output]];
+    return moves.slice(0, DTYPES[output.dtype].bytes === 1 ? 1 : 3).flatMap(([source, target], pass) => [
       passes.count((at) => digitOf(keyOf(source, at), pass, descending === 1)),
       passes.accumulate(),
       passes.move(source, target),

@@ -1,21 +1,20 @@
 // Sorting and searching. Where it needs one, a sorted array is a gather by its order, which gives it a derivative.
 
-import { isFloat } from "../../fusion/dtype.ts";
 import { LazuliError, ShapeError } from "../../fusion/errors.ts";
-import { cast, filled, gather, map, measure, narrow, reshape } from "../../fusion/graph/build.ts";
+import { gather } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { showShape } from "../../fusion/shape.ts";
 import { checkAxis, checkFlag, checkInteger, describe, fail } from "../core/check.ts";
 import { define, wrap } from "../core/define.ts";
-import { add, eq, lt, ne, select } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { commonType, toNode, toNodeAs } from "../core/operand.ts";
 import type { Binary, DTypeOf, Operand, WithOptions } from "../core/types.ts";
 import type { AxisOption } from "../ops/assemble.ts";
-import { moved, reshaped } from "../ops/views.ts";
+import { moved } from "../ops/views.ts";
 import { openTapes } from "../trace/tape.ts";
-import { sortedFloats } from "./floats.ts";
-import { rowOrder } from "./radix.ts";
+import { orderOfLargest, rowOrder } from "./rows.ts";
+import { insertionPoints } from "./search.ts";
+import { sortedRows } from "./values.ts";
 
 /** The options of `sort` and `argsort`. The default axis is the last. */
 export interface SortOptions extends AxisOption {
@@ -37,14 +36,14 @@ export interface TopK {
   (k: number, options?: AxisOption): <X extends NDArray>(x: X) => Top<X>;
 }
 
-export function orderAlong(x: Node, axis: number, descending = false): Node {
+function orderAlong(x: Node, axis: number, descending = false): Node {
   const last = x.shape.length - 1;
   return moved(rowOrder(moved(x, [axis], [last]), descending), [last], [axis]);
 }
 
 function sortedAlong(x: Node, axis: number, descending: boolean): Node {
   const last = x.shape.length - 1;
-  const rows = openTapes.length === 0 && sortedFloats(moved(x, [axis], [last]), descending);
+  const rows = openTapes.length === 0 && sortedRows(moved(x, [axis], [last]), descending);
   return rows ? moved(rows, [last], [axis]) : gather(x, orderAlong(x, axis, descending), axis, "trusted");
 }
 
@@ -102,15 +101,10 @@ export const topK: TopK = /* @__PURE__ */ define(
         `k = ${k} is more than axis ${axis} of shape ${showShape(x.shape)} holds`,
       );
     }
-    const indices = narrow(orderAlong(x, axis, true), axis, 0, k);
+    const last = x.shape.length - 1, indices = moved(orderOfLargest(moved(x, [axis], [last]), k), [last], [axis]);
     return { values: wrap(gather(x, indices, axis, "trusted")), indices: wrap(indices) };
   },
 );
-
-/** Whether `a` sorts before `b`. */
-function precedes(a: Node, b: Node): Node {
-  return isFloat(a.dtype) ? map("or", lt(a, b), map("and", ne(b, b), eq(a, a))) : lt(a, b);
-}
 
 /**
  * Where each value would go in a sorted vector: before its equals, or with `side: "right"`, after them.
@@ -126,8 +120,7 @@ export const searchsorted: Binary<"index", { readonly side?: "left" | "right" }>
   (a: Operand, b: Operand, { side = "left" }: { side?: string }) => {
     const dtype = commonType([a, b]),
       sorted = toNodeAs(a, dtype),
-      given = toNodeAs(b, dtype),
-      values = reshaped(given, [given.size]);
+      values = toNodeAs(b, dtype);
     if (sorted.shape.length !== 1) fail(ShapeError, `needs a sorted vector, but got shape ${showShape(sorted.shape)}`);
     if (side !== "left" && side !== "right") {
       fail(
@@ -135,16 +128,6 @@ export const searchsorted: Binary<"index", { readonly side?: "left" | "right" }>
         `side must be "left" or "right", but is ${describe(side)}`,
       );
     }
-    const isPast = (at: Node) => {
-      const element = gather(sorted, at, 0, "trusted");
-      return side === "left" ? precedes(element, values) : map("not", precedes(values, element));
-    };
-    // A binary search with no branch: every value takes the same steps, so it runs in vector lanes.
-    let low = filled(0, "int32", values.shape);
-    for (let length = sorted.size; length > 1; length -= length >> 1) {
-      const middle = add(low, measure(length >> 1, "int32"));
-      low = select(isPast(middle), middle, low);
-    }
-    return reshape(sorted.size === 0 ? low : add(low, cast(isPast(low), "int32")), given.shape);
+    return insertionPoints(sorted, values, side === "right");
   },
 );

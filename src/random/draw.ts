@@ -3,7 +3,7 @@
 
 import { type DType, type FloatType, isFloat, toElement } from "../../fusion/dtype.ts";
 import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
-import { cast, constant, gather, iota, map, narrow, reshape, scalar } from "../../fusion/graph/build.ts";
+import { cast, constant, iota, map, reshape, scalar, stored, view } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { range, sameShape, type Shape, sizeOf } from "../../fusion/shape.ts";
 import {
@@ -19,10 +19,11 @@ import { define, defineDirect, wrap } from "../core/define.ts";
 import { add, binary, eq, lt, mul, select, sub } from "../core/formula.ts";
 import { NDArray, nodeOf } from "../core/ndarray.ts";
 import { checkFits, toNodeAs } from "../core/operand.ts";
+import { backend, elementsOf } from "../core/runtime.ts";
 import type { Operand } from "../core/types.ts";
 import { fromData } from "../ops/array.ts";
 import { chosenType, type DTypeOption } from "../ops/create.ts";
-import { rowOrder } from "../order/radix.ts";
+import { isForCpu, pairOrder } from "../order/rows.ts";
 
 /** Two `uint32` words. The same key always gives the same numbers: `split` it for new ones. */
 export type Key = NDArray<"uint32">;
@@ -60,17 +61,18 @@ function keyNode(key: unknown): Node {
   return fail(DTypeError, `needs a key from random.key() or random.split(), but got ${describe(key)}`);
 }
 
-function hash(key: Node, counters: Node, stream: number): Node {
-  const [first, second] = [0, 1].map((i) => reshape(narrow(key, 0, i, 1), []));
-  return map("threefry", first, second, constant(stream, "uint32"), counters);
+/** What hashes counters with one of the key's streams. */
+function hashOf(key: Node): (counters: Node, stream: number) => Node {
+  const [first, second] = [0, 1].map((offset) => view(key, [], [{ offset, steps: [] }]));
+  return (counters, stream) => map("threefry", first, second, constant(stream, "uint32"), counters);
 }
 
 /** What gives 32 random bits for each element, from one of the key's streams. */
 function bitsOf(key: unknown, shape: Shape): (stream: number) => Node {
-  const node = keyNode(key);
+  const hash = hashOf(keyNode(key));
   checkSize(shape);
   const counters = reshape(cast(iota(sizeOf(shape)), "uint32"), shape);
-  return (stream) => hash(node, counters, stream);
+  return (stream) => hash(counters, stream);
 }
 
 function topBits(bits: Node, count: number, dtype: DType): Node {
@@ -100,11 +102,23 @@ function parameter(value: Operand, dtype: DType, shape: Shape): Node {
   return node;
 }
 
-/** The upper 32 bits of a product, from 16-bit halves. */
-function upperProduct(a: Node, b: Node): Node {
-  const high = (x: Node) => binary("shiftRight", x, 16), low = (x: Node) => binary("and", x, 0xffff);
-  const first = add(mul(high(a), low(b)), high(mul(low(a), low(b)))), second = add(mul(low(a), high(b)), low(first));
-  return add(add(mul(high(a), high(b)), high(first)), high(second));
+/** The top word of 64 random bits times `count`, so that no value below it is favoured by more than 2⁻³². */
+function below(bits: (stream: number) => Node, count: number): Node {
+  const sixteen = constant(16, "uint32"), mask = constant(0xffff, "uint32"), span = scalar(count, "uint32");
+  const high = (x: Node) => map("shiftRight", x, sixteen), low = (x: Node) => map("and", x, mask);
+  const upper = bits(0), lower = bits(1);
+  if (count <= 2 ** 16) {
+    // Long multiplication by one 16-bit digit.
+    const step = (carry: Node, digit: Node) => high(add(mul(digit, span), carry));
+    return [high(lower), low(upper), high(upper)].reduce(step, high(mul(low(lower), span)));
+  }
+  const [a, b] = [high(span), low(span)];
+  function upperProduct(x: Node): Node {
+    const c = high(x), d = low(x), first = add(mul(c, b), high(mul(d, b))), second = add(mul(d, a), low(first));
+    return add(add(mul(c, a), high(first)), high(second));
+  }
+  const middle = mul(upper, span);
+  return add(upperProduct(upper), cast(lt(add(middle, upperProduct(lower)), middle), "uint32"));
 }
 
 export function uniformWith<F extends FloatType>(float: F): Uniform<F> {
@@ -164,10 +178,20 @@ export const key: (seed: number) => Key = /* @__PURE__ */ defineDirect("key", 1,
  * ```
  */
 export const split: FromKey<Key[]> = /* @__PURE__ */ define("split", 2, [], (key: Key, count: number) => {
-  const node = keyNode(key), words = cast(iota(2), "uint32");
-  return range(checkListLength(checkInteger(count, "the count", 0))).map((i) =>
-    wrap(hash(node, add(words, scalar(2 * i, "uint32")), SPLIT_STREAM))
-  );
+  const node = keyNode(key), hash = hashOf(node), indices = range(checkListLength(checkInteger(count, "the count", 0)));
+  if (node.abstract || !isForCpu(node)) {
+    const counters = cast(iota(2), "uint32");
+    return indices.map((i) => wrap(hash(add(counters, scalar(2 * i, "uint32")), SPLIT_STREAM)));
+  }
+  // One kernel makes them all, and what is drawn from them need not carry the keys' history in its graph.
+  const words = elementsOf(hash(cast(iota(2 * count), "uint32"), SPLIT_STREAM));
+  return indices.map((i) => {
+    const buffer = backend.store("uint32", 2, (pair) => {
+      pair[0] = words[2 * i];
+      pair[1] = words[2 * i + 1];
+    });
+    return wrap(stored(buffer, node.shape).at(node.place));
+  });
 });
 
 /**
@@ -207,11 +231,7 @@ export const integers: Draw<{ readonly min?: number; readonly max: number }, "in
       const min = checkInteger(options.min ?? 0, "min"), count = checkInteger(options.max, "max", min + 1) - min;
       if (count > 2 ** 32) fail(LazuliError, `the range holds ${count} values, and the limit is 2^32`);
       for (const end of [min, min + count - 1]) checkFits(end, dtype);
-      if (count === 2 ** 32) return add(cast(bits(0), dtype), scalar(min, dtype));
-      // The top word of 64 random bits times the count, so that no value is favoured by more than 2⁻³².
-      const span = scalar(count, "uint32"), first = bits(0), middle = mul(first, span);
-      const carry = cast(lt(add(middle, upperProduct(bits(1), span)), middle), "uint32");
-      return add(cast(add(upperProduct(first, span), carry), dtype), scalar(min, dtype));
+      return add(cast(count === 2 ** 32 ? bits(0) : below(bits, count), dtype), scalar(min, dtype));
     },
   );
 
@@ -246,7 +266,7 @@ export const permutation: FromKey<NDArray<"int32">> = /* @__PURE__ */ define(
   [],
   (key: Key, n: number) => {
     const bits = bitsOf(key, [checkInteger(n, "n", 0, ShapeError)]);
-    // Equal keys would keep their order, so shuffle twice.
-    return gather(rowOrder(bits(0)), rowOrder(bits(1)), 0);
+    // Equal keys would keep their order, so each has 64 bits.
+    return pairOrder(bits(0), bits(1));
   },
 );

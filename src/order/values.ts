@@ -1,10 +1,9 @@
-// Sorts long rows of floats by moving the values themselves, which is quicker than finding their order and gathering.
+// Sorts long rows by moving the values themselves, which is quicker than finding their order and gathering.
 
-import { isFloat } from "../../fusion/dtype.ts";
 import { routine } from "../../fusion/graph/build.ts";
 import type { Node, Routine } from "../../fusion/graph/node.ts";
-import { deviceOf } from "../core/runtime.ts";
 import { BY_HIGH_WORDS, DIGITS } from "./passes.ts";
+import { isForCpu } from "./rows.ts";
 
 /** Fewer elements are sorted before the loops are planned. More would overflow the `int32` index of a word. */
 const LEAST_SIZE = 2 ** 14, MOST_SIZE = 2 ** 30;
@@ -39,10 +38,10 @@ const BY_LOW_WORDS: Routine = {
   },
 };
 
-/** Each row along the last axis in order, with no derivative; or nothing, if they are not long rows of floats. */
-export function sortedFloats(x: Node, descending: boolean): Node | undefined {
+/** Each row along the last axis in order, with no derivative; or nothing, if the rows are short or `int64`. */
+export function sortedRows(x: Node, descending: boolean): Node | undefined {
   const { dtype, shape } = x, length = shape[shape.length - 1], params = [length, Number(descending)];
-  if (!isFloat(dtype) || length < DIGITS || x.size < LEAST_SIZE || x.size > MOST_SIZE || deviceOf(x)) return;
+  if (dtype === "int64" || length < DIGITS || x.size < LEAST_SIZE || x.size > MOST_SIZE || !isForCpu(x)) return;
   const rows = routine(BY_HIGH_WORDS, dtype, shape, [x], params);
-  return dtype === "float32" ? rows : routine(BY_LOW_WORDS, dtype, shape, [rows], params);
+  return dtype !== "float64" ? rows : routine(BY_LOW_WORDS, dtype, shape, [rows], params);
 }

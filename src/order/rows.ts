@@ -1,0 +1,127 @@
+// The stable order of rows along the last axis: all of it, its start, or some of its places.
+
+import { concat, gather, narrow, routine } from "../../fusion/graph/build.ts";
+import { type Node, partsOf, type Routine } from "../../fusion/graph/node.ts";
+import { spliced } from "../../fusion/shape.ts";
+import { type Keys, keysOf, SIGN } from "./keys.ts";
+import { BY_RANKS, hasShortRows } from "./ranks.ts";
+import { roomFor } from "./scratch.ts";
+import { Sorter } from "./sorter.ts";
+
+/** With a larger share of a row than this, picking out the first saves nothing. */
+const MOST_PICKED = 1 / 8;
+/** Up to these lengths, counting ranks is quicker than sorting a row, and than selecting from it. */
+const SHORT_TO_SORT = 128, SHORT_TO_SELECT = 64;
+
+/** Whether the CPU is sure to compute a node. A device has no routine but the whole sort. */
+export function isForCpu(x: Node): boolean {
+  return partsOf(x).every(({ place, abstract }) => place === "cpu" || (place === undefined && !abstract));
+}
+
+/** Writes the order of each row of keys. */
+export function sortRows(keys: Keys, order: Int32Array, length: number): void {
+  const sorter = new Sorter(keys, order, length);
+  for (let row = 0; row < order.length; row += length) {
+    sorter.number(row, length);
+    sorter.sort(row, row, row + length);
+  }
+}
+
+const SORT: Routine = {
+  name: "sort",
+  run: (output, [values], [length, descending]) =>
+    sortRows(keysOf(values, descending === 1), output as Int32Array, length),
+};
+
+const SORT_PAIRS: Routine = {
+  name: "sort pairs",
+  run(output, [first, second], [length]) {
+    const low = (i: number) => (second as Uint32Array)[i] ^ SIGN;
+    sortRows({ high: keysOf(first, false).high, low }, output as Int32Array, length);
+  },
+};
+
+const SELECT: Routine = {
+  name: "select ranks",
+  run(output, [values], [length, ...ranks]) {
+    const order = roomFor("order", values.length), sorter = new Sorter(keysOf(values, false), order, length);
+    for (let row = 0, next = 0; row < values.length; row += length) {
+      sorter.number(row, length);
+      sorter.select(row, row, row + length, ranks);
+      for (let i = 0; i < ranks.length; i++) output[next++] = order[row + ranks[i]];
+    }
+  },
+};
+
+/** Puts `key` in place of the greatest of a heap of `size` keys. */
+function replaceGreatest(heap: Int32Array, size: number, key: number): void {
+  let at = 0;
+  for (let child = 1; child < size; at = child, child = 2 * at + 1) {
+    if (child + 1 < size && heap[child + 1] > heap[child]) child++;
+    if (heap[child] <= key) break;
+    heap[at] = heap[child];
+  }
+  heap[at] = key;
+}
+
+/** Moves a row's `count` least keys, and those equal to them, to its start. Gives where they end. */
+function pickLeast(keys: Int32Array, order: Int32Array, row: number, length: number, heap: Int32Array, count: number) {
+  let limit = ~SIGN, seen = row, end = row;
+  for (let i = 0; i < count; i++) heap[i] = limit;
+  for (let i = 0; i < length; i++) {
+    const key = keys[row + i];
+    if (key > limit) continue;
+    keys[seen] = key;
+    order[seen++] = i;
+    replaceGreatest(heap, count, key);
+    limit = heap[0];
+  }
+  for (let i = row; i < seen; i++) {
+    if (keys[i] > limit) continue;
+    keys[end] = keys[i];
+    order[end++] = order[i];
+  }
+  return end;
+}
+
+const LARGEST: Routine = {
+  name: "select largest",
+  run(output, [values], [length, count]) {
+    const keys = keysOf(values, true), order = roomFor("order", values.length), heap = roomFor("heap", count);
+    const sorter = new Sorter(keys, order, length);
+    for (let row = 0, next = 0; row < values.length; row += length) {
+      sorter.sort(row, row, pickLeast(keys.high, order, row, length, heap, count));
+      for (let i = 0; i < count; i++) output[next++] = order[row + i];
+    }
+  },
+};
+
+/** The order of each row. */
+export function rowOrder(x: Node, descending = false): Node {
+  const method = hasShortRows(x, SHORT_TO_SORT) && isForCpu(x) ? BY_RANKS : SORT;
+  return routine(method, "int32", x.shape, [x], [x.shape[x.shape.length - 1], Number(descending)]);
+}
+
+/** The order of a `uint32` vector, in which a second one decides between equals. */
+export function pairOrder(first: Node, second: Node): Node {
+  if (isForCpu(first)) return routine(SORT_PAIRS, "int32", first.shape, [first, second], [first.size]);
+  const bySecond = rowOrder(second);
+  return gather(bySecond, rowOrder(gather(first, bySecond, 0, "trusted")), 0, "trusted");
+}
+
+/** The order of each row at these ranks, which ascend. */
+export function orderAt(x: Node, ranks: readonly number[]): Node {
+  const last = x.shape.length - 1;
+  if (isForCpu(x) && !hasShortRows(x, SHORT_TO_SELECT)) {
+    return routine(SELECT, "int32", spliced(x.shape, last, 1, ranks.length), [x], [x.shape[last], ...ranks]);
+  }
+  const order = rowOrder(x);
+  return concat(ranks.map((rank) => narrow(order, last, rank, 1)), last);
+}
+
+/** The first `count` of each row's descending order. */
+export function orderOfLargest(x: Node, count: number): Node {
+  const last = x.shape.length - 1, length = x.shape[last];
+  if (count === 0 || count > MOST_PICKED * length || !isForCpu(x)) return narrow(rowOrder(x, true), last, 0, count);
+  return routine(LARGEST, "int32", spliced(x.shape, last, 1, count), [x], [length, count]);
+}
