@@ -1,17 +1,18 @@
 // The phases of a scatter. Threads either own disjoint parts of the result or add into copies of their own.
 
-import { combine, div, indexOf, Loop, scaleOf, tripsOf } from "../../fusion/ir/affine.ts";
+import { combine, div, type Index, indexOf, Loop, scaleOf, tripsOf } from "../../fusion/ir/affine.ts";
 import { accumulatorOf, apply, convert, expressionsIn, literal, workOf } from "../../fusion/ir/expr.ts";
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
+import { nestOf } from "../../fusion/plan/steps.ts";
 import { bindingsOf, inOrderOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
 import { plainPhase, UNIT_WORK } from "./plain.ts";
 import { nested, type Phase, rewriteBody, serial, type Store } from "../../fusion/loops/program.ts";
 import { Partials } from "../../fusion/loops/partials.ts";
 
 const MAX_COPIES = 16;
-/** A copy of the result pays for itself from this many updates for each element. */
-const UPDATES_PER_COPY = 8;
+/** A copy of the result pays for itself from this many updates for each element. The second halves the time. */
+const UPDATES_PER_COPY = { second: 2, later: 8 };
 /** If more terms than this may meet in one element, `float32` sums would drift. */
 const MAX_NARROW_TERMS = 1024;
 const TILE = 64;
@@ -29,8 +30,9 @@ export function scatterPhases(start: Nest, updates: Nest): Phase[] {
   });
   // Copies take turns at blocks of updates, so that a stretch of long sparse rows does not fall to one of them.
   const blocks = partition(cuttable, Math.max(BLOCK_TERMS * tripsOf(cuttable) / terms, 1), { multiple: STRIP });
+  const crowding = tripsOf(loops) / slot.length;
   const worthwhile = Math.min(
-    tripsOf(loops) / (UPDATES_PER_COPY * slot.length),
+    Math.max(crowding / UPDATES_PER_COPY.later, Math.min(2, crowding / UPDATES_PER_COPY.second)),
     work / UNIT_WORK,
     MAX_COPIES / owners.count,
     blocks.count,
@@ -49,11 +51,17 @@ export function scatterPhases(start: Nest, updates: Nest): Phase[] {
 
   const dtype = terms > MAX_NARROW_TERMS ? accumulatorOf("add", slot.dtype) : slot.dtype;
   if (copies === 1 && dtype === slot.dtype) return [plainPhase(start), adding(updates.sinks[0])];
-  const partials = new Partials(copies, slot.length, dtype), cell = new Loop(partials.slot.length);
+  const partials = new Partials(copies, slot.length, dtype), cell = new Loop(slot.length), everyCopy = new Loop(copies);
+  const clearing = (
+    which: Index,
+  ) => [{ slot: partials.slot, at: partials.at(which, indexOf(cell)), value: literal(0, dtype) }];
+  const added = adding({ slot: partials.slot, at: partials.at(copy, at), value: convert(value, dtype) });
   const total = partials.total("add", base.at), result = apply("add", convert(base.value, total.dtype), total);
   return [
-    plainPhase({ loops: [cell], sinks: [{ slot: partials.slot, at: indexOf(cell), value: literal(0, dtype) }] }),
-    adding({ slot: partials.slot, at: partials.at(copy, at), value: convert(value, dtype) }),
+    // A thread that clears its own copy then finds it in its cache.
+    ...owners.count === 1
+      ? [{ ...added, body: [...nested([cell], clearing(copy)), ...added.body] }]
+      : [plainPhase(nestOf([everyCopy, cell], clearing(indexOf(everyCopy)))), added],
     plainPhase({ loops: start.loops, sinks: [{ ...base, value: convert(result, slot.dtype) }] }),
   ];
 }
