@@ -141,3 +141,13 @@ test("a result that only gains or loses axes of length 1 is not copied", () => {
   expect(lz.explain(y).kernels).toEqual([]);
   expect(y.toArray()).toEqual([[[1], [2], [3]]]);
 });
+
+test.each([[9, 170, 17], [8, 30, 45], [1, 200, 131], [8, 9, 200]])(
+  "%d weighted Gram matrices of %d × %d compute half, and give the whole",
+  (count, terms, side) => {
+    const x = dice.wholes([count, terms, side], "float64"), weights = dice.wholes([count, terms, 1], "float64");
+    const twin = lz.array(x.toTypedArray(), { shape: x.shape });
+    const gram = (other) => numbers(lz.matmul(lz.matrixTranspose(lz.multiply(weights, x)), other));
+    for (const [, settings] of BACKENDS) using(settings, () => expectSame(gram(x), gram(twin)));
+  },
+);

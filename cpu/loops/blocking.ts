@@ -27,7 +27,7 @@ export interface Blocking extends Tile {
   readonly columns: Partition;
   readonly maxRows: number;
   readonly maxColumns: number;
-  /** Whether only half of the blocks are computed. */
+  /** Whether only the tiles on and above the diagonal are computed. */
   readonly symmetric: boolean;
 }
 
@@ -63,7 +63,7 @@ export function blockingOf(
   const tile = tileFor([left, right]), tileWidth = tile.tileColumns * tile.lanes;
   const isWide = DTYPES[dtype].bytes === 8, maxRows = isWide ? 144 : 192, maxColumns = isWide ? 144 : 288;
 
-  const side = 96, symmetric = isSymmetric && tripsOf(left.loops) > side;
+  const side = 96, symmetric = isSymmetric && tripsOf(left.loops) > (batch >= 8 ? 16 : side);
   let rows = partition(left.loops, symmetric ? side : maxRows, { multiple: symmetric ? 48 : tile.tileRows });
   let columns = partition(right.loops, symmetric ? side : maxColumns, { multiple: symmetric ? 48 : tileWidth });
   const isUneven = (units: number) => units < 8 * target.threads && units % target.threads !== 0;

@@ -1,42 +1,29 @@
 // The blocked matrix product. A unit of work packs blocks of both operands, whatever expressions they are, multiplies
 // them in register tiles, and runs the rest of the kernel on the finished block while it is in cache.
 
-import { DTYPES } from "../../fusion/dtype.ts";
 import {
   atMost,
   combine,
-  div,
   extentsOf,
-  fixed,
   guard,
-  type Index,
   indexOf,
   Loop,
-  plus,
   positionIn,
+  scaleOf,
   tripsOf,
 } from "../../fusion/ir/affine.ts";
-import {
-  contiguousLoads,
-  convert,
-  type Expr,
-  literal,
-  load,
-  newSlot,
-  reduction,
-  workOf,
-} from "../../fusion/ir/expr.ts";
+import { convert, type Expr, expressionsIn, literal, load, workOf } from "../../fusion/ir/expr.ts";
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
 import { partsOf } from "../../fusion/plan/steps.ts";
-import { range } from "../../fusion/shape.ts";
-import { isSymmetric, liesAlong, replacing, type Side, sidesOf } from "../../fusion/loops/sides.ts";
-import { type Blocking, blockingOf, DEPTH } from "./blocking.ts";
+import { isSymmetricButForWeights, liesAlong, replacing, type Side, sidesOf } from "../../fusion/loops/sides.ts";
+import { blockingOf, DEPTH } from "./blocking.ts";
 import { bindingsOf, type Block, inOrderOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
 import { plainPhase } from "./plain.ts";
 import { nested, type Phase, rewriteBody, serial, type Statement } from "../../fusion/loops/program.ts";
 import { Partials } from "../../fusion/loops/partials.ts";
 import type { Target } from "./target.ts";
+import { Tiles } from "./tiles.ts";
 
 /** A product with few results and many terms is also cut along its terms. */
 const FEW_RESULTS = 2 ** 15;
@@ -65,7 +52,14 @@ export function productPhases(nest: Nest, product: Expr, target: Target): Phase[
 /** One phase that adds all the terms, or `perSplit` blocks of them for each step of `split`. */
 function multiply(nest: Nest, product: Expr, target: Target, split = new Loop(1), perSplit?: number): Phase {
   const { dtype, over } = product, { batch, sides } = sidesOf(nest.loops, product), outer = [split, ...batch];
-  const blocking = blockingOf(sides, dtype, tripsOf(over) / split.extent, tripsOf(outer), isSymmetric(sides), target);
+  const blocking = blockingOf(
+    sides,
+    dtype,
+    tripsOf(over) / split.extent,
+    tripsOf(outer),
+    isSymmetricButForWeights(sides),
+    target,
+  );
   const { left, right, rows, columns, symmetric } = blocking;
   const { unit, place } = unitsOf(...extentsOf(outer), rows.count, columns.count), [row, column] = place.slice(-2);
   const outerBindings = outer.map((loop, i) => [loop, place[i]] as const);
@@ -81,7 +75,10 @@ function multiply(nest: Nest, product: Expr, target: Target, split = new Loop(1)
     const block = depths.block(combine([place[0], indexOf(pass)], [perSplit ?? 0, 1]));
     return { ...block, bindings: block.bindings.map(([, index], i) => [over[i], index]) };
   }
-  const isByRows = contiguousLoads([left.operand], over.at(-1)!) > 0 || !liesAlong(left);
+  const ownLoads = expressionsIn([left.operand]).filter(({ kind, loops }) =>
+    kind === "load" && loops.includes(left.loops.at(-1)!)
+  );
+  const isByRows = !liesAlong(left) || ownLoads.some(({ index }) => Math.abs(scaleOf(index!, over.at(-1)!)) === 1);
   const tiles = new Tiles(blocking, dtype, isByRows, unit, pass);
 
   function pack({ operand }: Side, block: Block, slot: Tiles["left"], at: Tiles["leftAt"], byRows: boolean) {
@@ -105,13 +102,15 @@ function multiply(nest: Nest, product: Expr, target: Target, split = new Loop(1)
 
   const [height, width] = [rows.block(row).size, columns.block(column).size],
     adds = depths.count > 1 || over[0].isRagged;
+  const pastDiagonal = combine([column, row], [rows.steps, -rows.steps]);
   const body = [
     ...adds ? tiles.each(height, width, () => literal(0, dtype)) : [],
     serial(pass, [
       ...pack(left, rows.block(row), tiles.left, tiles.leftAt, isByRows),
       ...pack(right, columns.block(column), tiles.right, tiles.rightAt, right.loops.length > 0 && !liesAlong(right)),
-      ...tiles.multiply(height, width, depthBlock().size, adds),
+      ...tiles.multiply(height, width, depthBlock().size, adds, symmetric ? pastDiagonal : undefined),
     ]),
+    ...symmetric ? [serial(new Loop(guard(combine([column, row], [-1, 1], 1), 1)), tiles.mirror(height))] : [],
     ...finish(false),
   ];
   const work = tripsOf(nest.loops) * tripsOf(over) / 2 +
@@ -127,58 +126,4 @@ function multiply(nest: Nest, product: Expr, target: Target, split = new Loop(1)
     literals: tiles.literals,
     unroll: blocking.unroll,
   };
-}
-
-/** A thread's packed blocks and sums. Their strides are odd numbers of cache lines, so that rows do not collide. */
-class Tiles {
-  readonly left;
-  readonly right;
-  readonly sums;
-  readonly literals = new Set<Index>();
-  readonly leftAt: (row: Index, depth: Index) => Index;
-  readonly rightAt: (column: Index, depth: Index) => Index;
-  readonly sumAt: (row: Index, column: Index) => Index;
-
-  constructor(readonly blocking: Blocking, dtype: Expr["dtype"], isByRows: boolean, unit: Loop, pass: Loop) {
-    const line = 64 / DTYPES[dtype].bytes, { maxRows, maxColumns } = blocking, stride = maxColumns + line;
-    this.left = newSlot("local", dtype, (maxRows + line) * (DEPTH + line), [unit, pass]);
-    this.right = newSlot("local", dtype, DEPTH * stride, [unit, pass]);
-    this.sums = newSlot("local", dtype, (maxRows + line) * stride, [unit]);
-    this.leftAt = (row, depth) => combine([row, depth], isByRows ? [DEPTH + line, 1] : [1, maxRows + line]);
-    this.rightAt = (column, depth) => combine([column, depth], [1, stride]);
-    this.sumAt = (row, column) => combine([row, column], [stride, 1]);
-  }
-
-  #literal(index: Index): Index {
-    this.literals.add(index);
-    return index;
-  }
-
-  /** Writes `value` to every sum of a block. Edge tiles run past it, into scratch that nothing reads. */
-  each(height: Index, width: Index, value: (row: Index, column: Index) => Expr, adds = false): Statement[] {
-    const { tileRows, tileColumns, lanes } = this.blocking;
-    const down = new Loop(div(plus(height, tileRows - 1), tileRows));
-    const across = new Loop(lanes > 1 ? atLeastTwo(width) : div(plus(width, tileColumns - 1), tileColumns));
-    const stores = range(tileRows).flatMap((i) =>
-      range(tileColumns).map((j) => {
-        const row = combine([indexOf(down)], [tileRows], i), column = combine([indexOf(across)], [tileColumns], j);
-        const at = this.#literal(this.sumAt(row, column));
-        return { slot: this.sums, at, value: value(row, column), combine: adds ? "add" as const : undefined };
-      })
-    );
-    return [{ loop: across, lanes, body: [serial(down, stores)] }];
-  }
-
-  multiply(height: Index, width: Index, depth: Index, adds: boolean): Statement[] {
-    const term = new Loop(depth), k = indexOf(term);
-    return this.each(height, width, (row, column) => {
-      const a = load(this.left, this.#literal(this.leftAt(row, k)));
-      return reduction("add", [term], [a, load(this.right, this.#literal(this.rightAt(column, k)))], "tiles");
-    }, adds);
-  }
-}
-
-/** A loop of one step has no counter, and so no lanes. */
-function atLeastTwo(count: Index): Index {
-  return count.max > 1 ? count : fixed(2);
 }

@@ -29,6 +29,16 @@ export function isSymmetric([left, right]: readonly Side[]): boolean {
   return substitute(left.operand, left.loops.map((loop, i) => [loop, indexOf(right.loops[i])])) === right.operand;
 }
 
+/** The same, but either operand may have a factor that varies with neither side, as the weights in `Xᵀ W X` do. */
+export function isSymmetricButForWeights(sides: readonly Side[]): boolean {
+  const unweighted = ({ operand, loops }: Side): Side[] => {
+    const varying = operand.args.filter((arg) => arg.loops.some((loop) => loops.includes(loop)));
+    const isWeighted = operand.kind === "apply" && operand.op === "multiply" && varying.length === 1;
+    return [{ operand, loops }, ...isWeighted ? [{ operand: varying[0], loops }] : []];
+  };
+  return unweighted(sides[0]).some((left) => unweighted(sides[1]).some((right) => isSymmetric([left, right])));
+}
+
 export function liesAlong({ operand, loops }: Side): boolean {
   return loops.length > 0 && contiguousLoads([operand], loops[loops.length - 1]) > 0;
 }
