@@ -3,12 +3,12 @@
 import { ShapeError } from "../../fusion/errors.ts";
 import { contract, reduce } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
+import { Lru } from "../../fusion/lru.ts";
 import { range, showShape } from "../../fusion/shape.ts";
 import {
   begin,
   checkAxes,
   checkInteger,
-  checkLimits,
   checkList,
   checkOptions,
   describe,
@@ -22,8 +22,8 @@ import type { DType } from "../../fusion/dtype.ts";
 import type { Binary, Combined, Common, Operand } from "../core/types.ts";
 import { factorsOf, spread } from "../ops/contract.ts";
 import type { DTypeOption } from "../ops/create.ts";
-import { contractionOrder, openLabels, operandsOf, type Order } from "./order.ts";
-import { type Label, parseSubscripts, type Subscripts } from "./subscripts.ts";
+import { type Step, stepsOf, summed } from "./steps.ts";
+import { parseSubscripts } from "./subscripts.ts";
 
 /** The options of `tensordot`. */
 export interface TensordotOptions extends DTypeOption {
@@ -36,34 +36,28 @@ type CommonOfAll<X extends Operand[]> = X extends [infer A, infer B] ? Common<A,
   : X extends [infer A, infer B, ...infer Rest extends Operand[]] ? CommonOfAll<[Combined<A, B>, ...Rest]>
   : Common<X[number], X[number]>;
 
-interface Labelled {
-  readonly node: Node;
-  readonly labels: readonly Label[];
+function computed(step: Step, operands: readonly Node[], multiply = (factors: Node[]) => factors): Node {
+  if (typeof step === "number") return operands[step];
+  const factors = step.factors.map((factor, i) => spread(computed(factor, operands), step.rank, step.targets[i]));
+  const [a, b] = multiply(factors);
+  return b ? contract(a, b, step.axes) : reduce("add", a, step.axes);
 }
 
-/** The product of one or two factors, summed over all labels but `kept`. A repeated label takes the diagonal. */
-function summed(factors: readonly Labelled[], kept: readonly Label[], multiply = (nodes: Node[]) => nodes): Labelled {
-  const joint = [...new Set([...kept, ...factors.flatMap(({ labels }) => labels)])],
-    axes = range(joint.length).slice(kept.length);
-  checkLimits(joint.map(() => 1));
-  const [a, b] = multiply(
-    factors.map(({ node, labels }) => spread(node, joint.length, labels.map((label) => joint.indexOf(label)))),
-  );
-  return { node: b ? contract(a, b, axes) : reduce("add", a, axes), labels: kept };
-}
+const CACHED_CHARACTERS = 2 ** 15;
+const recent = /* @__PURE__ */ new Lru<string, Step>(CACHED_CHARACTERS);
 
-function contracted(nodes: readonly Node[], subscripts: Subscripts): Node {
-  const operands = nodes.map((node, i) => ({ node, labels: subscripts.inputs[i] }));
+function contracted(text: string, operands: readonly Node[]): Node {
+  const shapes = operands.map((node) => node.shape);
   // With a sparse operand, the others are multiplied only at its entries, which no order of pairs would beat.
-  const sparse = nodes.findIndex((node) => node.kind === "sparse");
-  if (nodes.length > 2 && sparse >= 0 && nodes.findLastIndex((node) => node.kind === "sparse") === sparse) {
-    return summed(operands, subscripts.output, (all) => [all[sparse], all.filter((_, i) => i !== sparse).reduce(mul)])
-      .node;
+  const sparse = operands.findIndex((node) => node.kind === "sparse");
+  if (operands.length > 2 && sparse >= 0 && operands.findLastIndex((node) => node.kind === "sparse") === sparse) {
+    const { inputs, output } = parseSubscripts(text, shapes), step = summed(range(operands.length), inputs, output);
+    return computed(step, operands, (all) => [all[sparse], all.filter((_, i) => i !== sparse).reduce(mul)]);
   }
-  function compute(order: Order, kept: readonly Label[] = openLabels(subscripts, operandsOf(order))): Labelled {
-    return summed(typeof order === "number" ? [operands[order]] : order.map((half) => compute(half)), kept);
-  }
-  return compute(contractionOrder(subscripts), subscripts.output).node;
+  let key = "";
+  for (const shape of shapes) key = shape.reduce((sofar, length) => `${sofar}${length},`, key) + ";";
+  key += `:${text}`;
+  return computed(recent.get(key) ?? recent.set(key, stepsOf(parseSubscripts(text, shapes)), key.length), operands);
 }
 
 /**
@@ -85,7 +79,10 @@ export function einsum(subscripts: string, ...operands: unknown[]): NDArray {
   const options = isPlainObject(operands.at(-1)) ? operands.pop() : {};
   checkOptions(options, ["dtype"]);
   const nodes = factorsOf(operands as Operand[], options as DTypeOption);
-  return wrap(contracted(nodes, parseSubscripts(subscripts, nodes.map((node) => node.shape))));
+  if (typeof subscripts !== "string") {
+    fail(ShapeError, `the subscripts must be a string, but are ${describe(subscripts)}`);
+  }
+  return wrap(contracted(subscripts, nodes));
 }
 
 /**
@@ -113,9 +110,7 @@ export const tensordot: Binary<"same", TensordotOptions> = /* @__PURE__ */ defin
     const left = checkAxes(pair[0], a.shape), right = checkAxes(pair[1], b.shape);
     if (left.length !== right.length || left.some((axis, i) => a.shape[axis] !== b.shape[right[i]])) refuse();
     const labels = [range(rank), b.shape.map((_, axis) => left[right.indexOf(axis)] ?? rank + axis)];
-    return summed(
-      [{ node: a, labels: labels[0] }, { node: b, labels: labels[1] }],
-      labels.flat().filter((label) => !left.includes(label)),
-    ).node;
+    const kept = [...labels[0], ...labels[1]].filter((label) => !left.includes(label));
+    return computed(summed([0, 1], labels, kept), [a, b]);
   },
 );

@@ -22,7 +22,6 @@ function labelsOf(term: string, hidden: (named: number) => number): Label[] {
 }
 
 export function parseSubscripts(text: string, shapes: readonly Shape[]): Subscripts {
-  if (typeof text !== "string") fail(ShapeError, `the subscripts must be a string, but are ${describe(text)}`);
   const [left, right, extra] = text.replace(/\s/g, "").split("->"), terms = left.split(",");
   const refuse = (reason: string) =>
     fail(ShapeError, `${describe(text)} on shapes ${shapes.map(showShape).join(", ")}: ${reason}`);
