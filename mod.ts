@@ -63,6 +63,7 @@ export {
   negative,
   reciprocal,
   round,
+  rsqrt,
   sign,
   signbit,
   sin,
@@ -128,15 +129,20 @@ export {
   moveaxis,
   reshape,
   squeeze,
+  swapaxes,
   transpose,
 } from "./src/ops/views.ts";
 export { setSlice, slice, type SliceSpec } from "./src/ops/slice.ts";
-export { concat, pad, repeat, roll, stack, tile, tril, triu, unstack } from "./src/ops/assemble.ts";
+export { concat, repeat, roll, split, stack, tile, tril, triu, unstack } from "./src/ops/assemble.ts";
+export { pad } from "./src/ops/pad.ts";
+export { diag, meshgrid } from "./src/ops/grids.ts";
+export { bincount, cov } from "./src/ops/statistics.ts";
 export { accumarray, scatterAdd, take, takeAlongAxis } from "./src/ops/indexing.ts";
 export { matmul, outer, vecdot } from "./src/ops/contract.ts";
 export { einsum, tensordot } from "./src/einsum/einsum.ts";
 export { expr } from "./src/expr/expr.ts";
 export { compress, nonzero } from "./src/order/filter.ts";
+export { interp } from "./src/order/interpolate.ts";
 export { median, quantile } from "./src/order/quantile.ts";
 export { cumulativeProd, cumulativeSum, diff } from "./src/order/scan.ts";
 export { argsort, searchsorted, sort, topK } from "./src/order/sort.ts";

@@ -46,6 +46,7 @@ interface Families {
     | "silu"
     | "reciprocal"
     | "sqrt"
+    | "rsqrt"
     | "exp"
     | "expm1"
     | "log"
@@ -415,7 +416,23 @@ export const others: Record<Exclude<Name, NoDataLast | Families[keyof Families]>
     lz.sparse.CooParts<"uint8">
   >(true),
   nnz: each(pipe(u8, all.nnz()), flow(all.nnz(), id)(u8), pipe(u8, all.nnz), flow(all.nnz, id)(u8)).is<number>(true),
-  split: each(pipe(key, all.split(2)), flow(all.split(2), id)(key)).is<(typeof key)[]>(true),
+  split: each(pipe(u8, lz.split(2)), flow(lz.split([1], { axis: 1 }), id)(u8)).is<U8[]>(true),
+  swapaxes: each(pipe(u8, all.swapaxes(0, 1)), flow(all.swapaxes(0, 1), id)(u8)).is<U8>(true),
+  meshgrid: each(
+    all.meshgrid([u8, f32]),
+    pipe([u8, f32] as const, all.meshgrid({ indexing: "ij" })),
+    flow(all.meshgrid(), id)([u8, f32] as const),
+  ).is<[U8, F32]>(true),
+  diag: each(pipe(u8, all.diag({ k: 1 })), flow(all.diag({ k: 1 }), id)(u8), pipe(u8, all.diag)).is<U8>(true),
+  bincount: each(pipe(u8, all.bincount({ minLength: 2 })), flow(all.bincount(), id)(u8), pipe(u8, all.bincount)).is<
+    I32
+  >(true),
+  cov: each(pipe(f32, all.cov({ rowvar: false })), flow(all.cov(), id)(f32), pipe(f32, all.cov)).is<F32>(true),
+  interp: each(
+    pipe(u8, all.interp(f32, f32)),
+    flow(all.interp(f32, f32, { left: 0 }), id)(u8),
+    all.interp(0.5, f32, u8),
+  ).is<F32>(true),
   uniform: each(pipe(key, all.uniform([2])), flow(all.uniform([2]), id)(key)).is<F64>(true),
   normal: each(pipe(key, all.normal([2], { dtype: "float32" })), flow(all.normal([2], { dtype: "float32" }), id)(key))
     .is<F32>(true),
@@ -430,6 +447,11 @@ export const others: Record<Exclude<Name, NoDataLast | Families[keyof Families]>
 };
 
 export function variants() {
+  each(pipe(key, lz.random.split(2)), flow(lz.random.split(2), id)(key)).is<(typeof key)[]>(true);
+  each(pipe(i32, lz.bincount({ weights: f32 })), lz.bincount(i32, { weights: f32 })).is<F32>(true);
+  each(pipe(i32, lz.accumarray(1, { size: 2, dtype: "int32" })), lz.accumarray(i32, 1, { size: 2, dtype: "int32" })).is<
+    I32
+  >(true);
   each(pipe(u8, family.unaryFloat), pipe(u8, family.binaryFloat(u8)), pipe(u8, family.spread())).is<F64>(true);
   each(pipe(u8, lz.f32.oneHot(3)), pipe(key, lz.f32.random.normal([2])), pipe(key, lz.f32.random.uniform([2]))).is<F32>(
     true,

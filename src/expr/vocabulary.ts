@@ -10,11 +10,13 @@ import { gelu, logSoftmax, oneHot, relu, sigmoid, silu, softmax, softplus } from
 import { conv2d } from "../nn/convolution.ts";
 import { crossEntropy, layerNorm, meanSquaredError } from "../nn/losses.ts";
 import { avgPool2d, maxPool2d } from "../nn/pooling.ts";
-import { concat, pad, repeat, roll, stack, tile, tril, triu } from "../ops/assemble.ts";
+import { concat, repeat, roll, stack, tile, tril, triu } from "../ops/assemble.ts";
 import * as binary from "../ops/binary.ts";
 import { matmul, outer, vecdot } from "../ops/contract.ts";
 import { arange, astype, eye, full, fullLike, linspace, ones, onesLike, zeros, zerosLike } from "../ops/create.ts";
+import { diag } from "../ops/grids.ts";
 import { accumarray, scatterAdd, take, takeAlongAxis } from "../ops/indexing.ts";
+import { pad } from "../ops/pad.ts";
 import {
   all,
   any,
@@ -31,6 +33,7 @@ import {
   variance,
 } from "../ops/reduce.ts";
 import { clip, isclose, where } from "../ops/select.ts";
+import { bincount, cov } from "../ops/statistics.ts";
 import * as unary from "../ops/unary.ts";
 import {
   broadcastTo,
@@ -41,9 +44,11 @@ import {
   moveaxis,
   reshape,
   squeeze,
+  swapaxes,
   transpose,
 } from "../ops/views.ts";
 import { compress } from "../order/filter.ts";
+import { interp } from "../order/interpolate.ts";
 import { median, quantile } from "../order/quantile.ts";
 import { cumulativeProd, cumulativeSum, diff } from "../order/scan.ts";
 import { argsort, searchsorted, sort } from "../order/sort.ts";
@@ -79,7 +84,7 @@ function vocabularyOf() {
     broadcastTo, diagonal, expandDims, flip, matrixTranspose, moveaxis, reshape, squeeze, transpose,
     concat, pad, repeat, roll, stack, tile, tril, triu, accumarray, scatterAdd, take, takeAlongAxis,
     arange, astype, eye, full, fullLike, linspace, ones, onesLike, zeros, zerosLike,
-    einsum, matmul, outer, tensordot, vecdot,
+    einsum, matmul, outer, tensordot, vecdot, bincount, cov, diag, interp, swapaxes,
     cholesky, choleskySolve, det, inv, lstsq, norm, pinv, solve, solveTriangular, trace,
     avgPool2d, conv2d, crossEntropy, layerNorm, logSoftmax, maxPool2d, meanSquaredError, oneHot, softmax,
   };

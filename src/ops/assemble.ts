@@ -1,6 +1,6 @@
 // Arrays that are put together from others.
 
-import { ShapeError } from "../../fusion/errors.ts";
+import { IndexError, ShapeError } from "../../fusion/errors.ts";
 import * as build from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { range, sameShape, showShape, spliced } from "../../fusion/shape.ts";
@@ -18,7 +18,7 @@ import {
 import { define, wrap } from "../core/define.ts";
 import { le, select } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
-import { commonType, toNode, toNodeAs, toNodeFor } from "../core/operand.ts";
+import { commonType, toNode, toNodeAs } from "../core/operand.ts";
 import type { Common, DTypeOf, Operand, OperandLike, WithArguments, WithOptions } from "../core/types.ts";
 import { diagonalOffsets, offsetNode } from "./create.ts";
 import { indexed } from "./slice.ts";
@@ -44,8 +44,11 @@ export type Unstack = <const X extends NDArray | AxisOption | undefined = undefi
   options?: AxisOption,
 ) => X extends OperandLike ? NDArray<DTypeOf<X>>[] : <A extends NDArray>(x: A) => NDArray<DTypeOf<A>>[];
 
-/** How much to add before and after: one number for every end, or one number or pair for each axis. */
-export type PadWidths = number | readonly (number | readonly [before: number, after: number])[];
+/** The type of `split`. */
+export interface Split {
+  <X extends NDArray>(x: X, parts: number | readonly number[], options?: AxisOption): NDArray<DTypeOf<X>>[];
+  (parts: number | readonly number[], options?: AxisOption): <X extends NDArray>(x: X) => NDArray<DTypeOf<X>>[];
+}
 
 function promoted(given: readonly Operand[]): Node[] {
   const operands = checkList(given, "the arrays"), dtype = commonType(operands);
@@ -125,40 +128,27 @@ export const unstack: Unstack = /* @__PURE__ */ define("unstack", 1, ["axis"], (
 });
 
 /**
- * Surrounds `x` with `value`, which is 0 by default.
+ * Cuts an axis, the first by default, into a number of equal parts, or before each of a list of indices.
  *
  * ```ts
- * lz.pad(lz.array([1, 2]), [[1, 2]]); // [0, 1, 2, 0, 0]
+ * const [head, tail] = lz.split(lz.array([1, 2, 3, 4]), [1]);
+ * tail; // [2, 3, 4]
+ * lz.split(lz.array([1, 2, 3, 4]), 2)[1]; // [3, 4]
  * ```
  */
-export const pad: WithArguments<[widths: PadWidths, options?: { readonly value?: Operand }]> = /* @__PURE__ */ define(
-  "pad",
+export const split: Split = /* @__PURE__ */ define(
+  "split",
   2,
-  ["value"],
-  (x: Operand, given: PadWidths, { value = 0 }: { value?: Operand }) => {
-    const node = toNode(x), background = toNodeFor(value, node.dtype);
-    const widths =
-      (typeof given === "number" ? node.shape.map(() => given) : checkList(given, "the widths", ShapeError)).map((
-        width,
-      ) =>
-        (Array.isArray(width) ? Array.from(width) : [width, width]).map((end) =>
-          checkInteger(end, "a width", 0, ShapeError)
-        )
-      );
-    if (widths.length !== node.shape.length || widths.some((pair) => pair.length !== 2)) {
-      fail(
-        ShapeError,
-        `needs [before, after] for each axis of shape ${showShape(node.shape)}, but got ${describe(given)}`,
-      );
-    }
-    if (background.shape.length > 0) {
-      fail(
-        ShapeError,
-        `the value must be a scalar, but has shape ${showShape(background.shape)}`,
-      );
-    }
-    const shape = widths.map(([before, after], axis) => before + node.shape[axis] + after);
-    return build.pad(node, background, shape, widths.map(([offset]) => ({ offset, step: 1 })));
+  ["axis"],
+  (x: Operand, parts: number | number[], options: AxisOption) => {
+    const node = toNode(x), axis = checkAxis(options.axis ?? 0, node.shape), length = node.shape[axis];
+    let cuts: number[];
+    if (Array.isArray(parts)) cuts = Array.from(parts, (cut) => checkInteger(cut, "an index", -Infinity, IndexError));
+    else if (length % checkInteger(parts, "the number of parts", 1, ShapeError) === 0) {
+      cuts = range(checkListLength(parts) - 1).map((i) => (i + 1) * (length / parts));
+    } else fail(ShapeError, `axis ${axis} of shape ${showShape(node.shape)} does not make ${parts} equal parts`);
+    checkListLength(cuts.length + 1);
+    return [0, ...cuts].map((start, i) => wrap(indexed(node, axis, [start, cuts[i] ?? null])));
   },
 );
 

@@ -2,16 +2,17 @@
 
 import type { DType } from "../../fusion/dtype.ts";
 import { IndexError, ShapeError } from "../../fusion/errors.ts";
-import { broadcast, cast, filled, gather, reshape, scatter } from "../../fusion/graph/build.ts";
+import { broadcast, filled, gather, reshape, scatter } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { commonShape, type Shape, showShape, spliced } from "../../fusion/shape.ts";
 import { withOrigin } from "../core/blame.ts";
 import { checkAxis, checkBroadcast, checkBroadcastTo, checkIndex, checkInteger, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import type { NDArray } from "../core/ndarray.ts";
-import { toIndexNode, toNode, toNodeFor } from "../core/operand.ts";
+import { toIndexNode, toNode, toNodeAs, toNodeFor } from "../core/operand.ts";
 import type { ArrayOf, DTypeOf, FloatOr, IntegerType, Operand, WithArguments } from "../core/types.ts";
 import type { AxisOption } from "./assemble.ts";
+import { chosenType, type DTypeOption } from "./create.ts";
 import { reshaped } from "./views.ts";
 
 /** Indices along an axis. Negative ones count from its end. */
@@ -22,6 +23,15 @@ export type Accumulated<V> = ArrayOf<FloatOr<DTypeOf<V>, { [K in DType]: K exten
 
 /** The type of `accumarray`. */
 export interface Accumarray {
+  <D extends DType>(
+    indices: Indices,
+    values: Operand,
+    options: { readonly size: number; readonly dtype: D },
+  ): NDArray<D>;
+  <D extends DType>(
+    values: Operand,
+    options: { readonly size: number; readonly dtype: D },
+  ): (indices: Indices) => NDArray<D>;
   <V extends Operand>(indices: Indices, values: V, options: { readonly size: number }): Accumulated<V>;
   <V extends Operand>(values: V, options: { readonly size: number }): (indices: Indices) => Accumulated<V>;
 }
@@ -116,18 +126,22 @@ export const scatterAdd: WithArguments<[indices: Indices, values: Operand, optio
   );
 
 /**
- * A vector of `size` sums: each value is added at its index. Indices and values broadcast.
+ * A vector of `size` sums: each value is added at its index. Indices and values broadcast. The sums have the values'
+ * dtype, or `dtype`.
  *
  * ```ts
- * lz.accumarray(lz.array([0, 2, 0], { dtype: "int32" }), 1, { size: 3 }); // [2, 0, 1]
+ * const labels = lz.array([0, 2, 0], { dtype: "int32" });
+ * lz.accumarray(labels, lz.array([1, 2, 4]), { size: 3 }); // [5, 0, 2]
+ * lz.accumarray(labels, 1, { size: 3, dtype: "int32" }); // [2, 0, 1]
  * ```
  */
 export const accumarray: Accumarray = /* @__PURE__ */ define(
   "accumarray",
   2,
-  ["size"],
-  (given: Indices, added: Operand, options: { size?: number }) => {
-    const indices = toIndexNode(given), raw = toNode(added), values = raw.dtype === "bool" ? cast(raw, "int32") : raw;
+  ["size", "dtype"],
+  (given: Indices, added: Operand, options: DTypeOption & { size?: number }) => {
+    const indices = toIndexNode(given), own = toNode(added).dtype;
+    const values = toNodeAs(added, chosenType(options, own === "bool" ? "int32" : own));
     const shape = checkBroadcast(indices.shape, values.shape),
       start = filled(0, values.dtype, [checkInteger(options.size, "size", 0, ShapeError)]);
     const flat = lined(broadcast(indices, shape), start, 0);

@@ -4,11 +4,12 @@ import { type DType, isFloat } from "../../fusion/dtype.ts";
 import { DTypeError, ShapeError } from "../../fusion/errors.ts";
 import { alias, cast, map, measure, reduce, reducedShape, reshape } from "../../fusion/graph/build.ts";
 import { type Node, structureOf } from "../../fusion/graph/node.ts";
-import { MAX_LENGTH, showShape, sizeOf } from "../../fusion/shape.ts";
+import { MAX_LENGTH, range, showShape, sizeOf } from "../../fusion/shape.ts";
 import { type Axes, checkAxes, checkFlag, checkNumber, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { add, div, isFinite, select, square, sub } from "../core/formula.ts";
 import { floatType, toNode } from "../core/operand.ts";
+import { bufferOf, computeAll } from "../core/runtime.ts";
 import type { Operand, Rule, WithOptions } from "../core/types.ts";
 import { chosenType, type DTypeOption } from "./create.ts";
 import { reshaped } from "./views.ts";
@@ -67,6 +68,13 @@ function checkCountable(x: Node, axes: readonly number[]): Node {
 
 export function checkNotEmpty(x: Node, axes: readonly number[]): Node {
   return countOf(x, axes) > 0 ? x : fail(ShapeError, `cannot reduce an empty axis of shape ${showShape(x.shape)}`);
+}
+
+/** The least and the greatest of some integers, computed now. */
+export function boundsOf(x: Node): bigint[] {
+  const bounds = (["minimum", "maximum"] as const).map((op) => reduce(op, x, range(x.shape.length)));
+  computeAll(bounds);
+  return bounds.map((bound) => BigInt(bufferOf(bound).first()));
 }
 
 export function meanOf(x: Node, axes: readonly number[], keepdims: boolean, correction = 0): Node {

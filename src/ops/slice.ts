@@ -2,9 +2,8 @@
 
 import { IndexError } from "../../fusion/errors.ts";
 import { along, broadcast, pad, reshape, scalar, view } from "../../fusion/graph/build.ts";
-import type { Origin } from "../../fusion/graph/layout.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import { type Shape, showShape } from "../../fusion/shape.ts";
+import { range, type Shape, showShape } from "../../fusion/shape.ts";
 import { checkBroadcastTo, checkIndex, checkInteger, checkList, describe, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { toNode, toNodeFor } from "../core/operand.ts";
@@ -56,19 +55,23 @@ function cutsOf(given: readonly SliceSpec[], shape: Shape): Cut[] {
 }
 
 /** Where a cut starts. That is an argument of the plan, so that the next batch needs no new one. */
-function originAt(start: number): Origin<Node> {
-  return start === 0 ? { offset: 0 } : { offset: 0, shift: scalar(start, "int32") };
+function shiftOf(start: number): Node | undefined {
+  return start === 0 ? undefined : scalar(start, "int32");
 }
 
 function sliceOf(x: Node, cuts: readonly Cut[]): Node {
   const kept = cuts.filter((cut) => !cut.isDropped);
-  const axes = cuts.map((cut) => ({ ...originAt(cut.start), steps: along(kept.indexOf(cut), kept.length, cut.step) }));
+  const axes = cuts.map((cut) => ({
+    offset: 0,
+    shift: shiftOf(cut.start),
+    steps: along(kept.indexOf(cut), kept.length, cut.step),
+  }));
   return view(x, kept.map((cut) => cut.length), axes);
 }
 
-/** Element `index` of `axis`, without that axis. */
-export function indexed(x: Node, axis: number, index: number): Node {
-  return sliceOf(x, x.shape.map((_, i) => cutOf(i === axis ? index : null, i, x.shape)));
+/** `x` with one spec, for `axis`. */
+export function indexed(x: Node, axis: number, spec: SliceSpec): Node {
+  return sliceOf(x, x.shape.map((_, i) => cutOf(i === axis ? spec : null, i, x.shape)));
 }
 
 /**
@@ -106,9 +109,10 @@ export const setSlice: WithArguments<[specs: readonly SliceSpec[], value: Operan
     checkBroadcastTo(value.shape, shape);
     const part = reshape(broadcast(value, shape), cuts.map((cut) => cut.length));
     const axes = cuts.map(({ start, step, length }) => ({
-      ...originAt(Math.min(start, start + step * Math.max(0, length - 1))),
+      offset: 0,
+      shift: shiftOf(Math.min(start, start + step * Math.max(0, length - 1))),
       step: Math.abs(step),
     }));
-    return pad(flipped(part, cuts.flatMap((cut, axis) => cut.step < 0 ? [axis] : [])), node, node.shape, axes);
+    return pad(flipped(part, range(cuts.length).filter((axis) => cuts[axis].step < 0)), node, node.shape, axes);
   },
 );

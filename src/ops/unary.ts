@@ -77,6 +77,14 @@ export const square: Unary<"same"> = /* @__PURE__ */ unary("square", formula.squ
  */
 export const reciprocal: Unary<"float"> = /* @__PURE__ */ unary("reciprocal", (x) => formula.div(1, x), toFloatNode);
 /**
+ * 1 / √x.
+ *
+ * ```ts
+ * lz.rsqrt(lz.array([4, 0])); // [0.5, Infinity]
+ * ```
+ */
+export const rsqrt: Unary<"float"> = /* @__PURE__ */ unary("rsqrt", (x) => formula.div(1, map("sqrt", x)), toFloatNode);
+/**
  * The square root.
  *
  * ```ts

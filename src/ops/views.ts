@@ -7,6 +7,7 @@ import { MAX_LENGTH, range, sameShape, type Shape, showShape, sizeOf } from "../
 import {
   type Axes,
   checkAxes,
+  checkAxis,
   checkBroadcastTo,
   checkInteger,
   checkList,
@@ -56,6 +57,16 @@ export function flipped(x: Node, axes: readonly number[]): Node {
     (result, axis) => build.narrow(result, axis, Math.max(0, x.shape[axis] - 1), x.shape[axis], -1),
     x,
   );
+}
+
+export function diagonalOf(x: Node, offset: number): Node {
+  const rank = x.shape.length - 1, starts = [Math.max(0, -offset), Math.max(0, offset)];
+  const length = Math.max(0, Math.min(x.shape[rank - 1] - starts[0], x.shape[rank] - starts[1]));
+  const axes = x.shape.map((_, axis) => ({
+    offset: length && (starts[axis - rank + 1] ?? 0),
+    steps: build.along(Math.min(axis, rank - 1), rank),
+  }));
+  return build.view(x, [...x.shape.slice(0, -2), length], axes);
 }
 
 /**
@@ -137,6 +148,23 @@ export const moveaxis: WithArguments<[from: Axes, to: Axes]> = /* @__PURE__ */ d
       );
     }
     return moved(node, axes, places);
+  },
+);
+
+/**
+ * Lets two axes change places.
+ *
+ * ```ts
+ * lz.swapaxes(lz.ones([2, 3, 4]), 0, -1).shape; // [4, 3, 2]
+ * ```
+ */
+export const swapaxes: WithArguments<[first: number, second: number]> = /* @__PURE__ */ define(
+  "swapaxes",
+  3,
+  [],
+  (x: Operand, first: number, second: number) => {
+    const node = toNode(x), a = checkAxis(first, node.shape), b = checkAxis(second, node.shape);
+    return build.permute(node, node.shape.map((_, axis) => axis === a ? b : axis === b ? a : axis));
   },
 );
 
@@ -223,17 +251,13 @@ export const flip: WithOptions<"same", AxesOption> = /* @__PURE__ */ define(
  * lz.diagonal(lz.array([[1, 2], [3, 4]])); // [1, 4]
  * ```
  */
-export const diagonal: WithOptions<"same", { readonly offset?: number }> = /* @__PURE__ */ define("diagonal", 1, [
-  "offset",
-], (x: Operand, { offset = 0 }: { offset?: number }) => {
-  const node = toNode(x), rank = node.shape.length - 1;
-  checkRank(node.shape, 2);
-  const starts = [Math.max(0, -checkInteger(offset, "offset")), Math.max(0, offset)],
-    [rows, columns] = node.shape.slice(-2);
-  const length = Math.max(0, Math.min(rows - starts[0], columns - starts[1]));
-  const axes = node.shape.map((_, axis) => ({
-    offset: length && (starts[axis - rank + 1] ?? 0),
-    steps: build.along(Math.min(axis, rank - 1), rank),
-  }));
-  return build.view(node, [...node.shape.slice(0, -2), length], axes);
-});
+export const diagonal: WithOptions<"same", { readonly offset?: number }> = /* @__PURE__ */ define(
+  "diagonal",
+  1,
+  ["offset"],
+  (x: Operand, { offset = 0 }: { offset?: number }) => {
+    const node = toNode(x);
+    checkRank(node.shape, 2);
+    return diagonalOf(node, checkInteger(offset, "offset"));
+  },
+);

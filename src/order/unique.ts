@@ -1,14 +1,15 @@
 // The distinct elements of an array. Their number decides shapes, so they are found at once.
 
 import { isFloat } from "../../fusion/dtype.ts";
-import { cast, filled, gather, reduce, reshape, scalar, scan, scatter } from "../../fusion/graph/build.ts";
+import { cast, filled, gather, reshape, scalar, scan, scatter } from "../../fusion/graph/build.ts";
 import { denseOf, type Node } from "../../fusion/graph/node.ts";
 import { define, wrap } from "../core/define.ts";
 import { add, sub } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { toNode } from "../core/operand.ts";
-import { bufferOf, computeAll, elementsOf } from "../core/runtime.ts";
+import { elementsOf } from "../core/runtime.ts";
 import type { DTypeOf, Omitted, Operand } from "../core/types.ts";
+import { boundsOf } from "../ops/reduce.ts";
 import { reshaped } from "../ops/views.ts";
 import { indexVector, positionsOf } from "./filter.ts";
 import { keysOf } from "./keys.ts";
@@ -54,9 +55,7 @@ function bySorting(x: Node): Parts {
 /** Counts each integer from the least to the greatest; or nothing, if those are more than the elements. */
 function byCounting(given: Node): Parts | undefined {
   const x = given.dtype === "bool" ? cast(given, "uint8") : given;
-  const bounds = [reduce("minimum", x, [0]), reduce("maximum", x, [0])];
-  computeAll(bounds);
-  const [least, most] = bounds.map((bound) => BigInt(bufferOf(bound).first())), span = Number(most - least) + 1;
+  const [least, most] = boundsOf(x), span = Number(most - least) + 1;
   if (span > x.size) return;
   const origin = scalar(least, x.dtype), offsets = cast(sub(x, origin), "int32");
   const tally = scatter(filled(0, "int32", [span]), offsets, filled(1, "int32", x.shape), 0, "trusted");

@@ -120,6 +120,10 @@ export const FAMILIES = {
     operations: {
       ...each("tril triu", (name) => (x, s) => s.lz[name](x, { k: s.between(-2, 2) })),
       pad: (x, s) => s.lz.pad(x, x.shape.map(() => [s.pick([0, 1, 19]), s.pick([0, 2, 7])]), { value: 1 }),
+      continue: (x, s) =>
+        s.lz.pad(x, x.shape.map((n) => n > 0 ? [s.pick([0, 1, 5]), s.pick([0, 2])] : 0), {
+          mode: s.pick(["edge", "reflect", "symmetric", "wrap"]),
+        }),
       roll: (x, s) => s.lz.roll(x, s.between(-20, 20), { axis: s.chance(0.8) ? s.axis(x) : undefined }),
       take: (x, s, axis = s.axis(x)) => s.lz.take(x, s.indices(s.shape(s.between(0, 2)), x.shape[axis]), { axis }),
       takeAlongAxis: (x, s, axis = s.axis(x)) =>

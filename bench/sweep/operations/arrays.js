@@ -162,6 +162,19 @@ export const arrangements = {
     numpy: copied(({ f }, x) => f(x, 0, 2)),
     tfjs: (_, x) => x.transpose([1, 2, 0]),
   },
+  swapaxes: {
+    shapes: CUBE,
+    ...everywhere(({ f }, x) => f(x, 0, 1)),
+    numpy: copied(({ f }, x) => f(x, 0, 1)),
+    tfjs: (_, x) => x.transpose([1, 0, 2]),
+  },
+  meshgrid: {
+    operands: (cell) => cell.shape.toReversed().map((length) => like(cell, "signed", [length])),
+    lazuli: ({ f }, x, y) => f([x, y]),
+    numpy: ({ f, t }, x, y) => f(x, y).map((grid) => t(grid).copy()),
+    jax: ({ f }, x, y) => f([x, y]),
+  },
+  diag: { ...MOVE, shapes: { small: [3], medium: [100], large: [3000] } },
   broadcastTo: {
     operands: (cell) => [like(cell, "signed", cell.shape.slice(1))],
     medium: { ...NUMBERS, tall: SHAPES.tall },
@@ -191,6 +204,17 @@ export const arrangements = {
     numpy: ({ f, t }, x) => f(x).map((row) => t(row).copy()),
   },
   pad: { ...MOVE, large: { tall: SHAPES.tall }, ...everywhere(({ f }, x) => f(x, [[1, 1], [2, 2]])) },
+  "pad/reflect": {
+    ...MOVE,
+    lazuli: ({ f }, x) => f(x, 1, { mode: "reflect" }),
+    rivals: null,
+    tfjs: ({ tf }, x) => tf.mirrorPad(x, [[1, 1], [1, 1]], "reflect"),
+  },
+  split: {
+    lazuli: ({ f }, x) => f(x, 2),
+    rivals: ({ f }, x) => f(x, 2),
+    numpy: ({ f, t }, x) => f(x, 2).map((part) => t(part).copy()),
+  },
   tile: { ...MOVE, shapes: { ...MATRIX, large: [1250, 2000] }, ...everywhere(({ f }, x) => f(x, [2, 2])) },
   ...each("repeat roll", {
     axis: 0,
@@ -242,6 +266,16 @@ export const indexing = {
     large: { vector: PICKS.vector, tall: SHAPES.tall },
     lazuli: ({ f, axis }, x, at, values) => f(x, at, values, { axis }),
     tfjs: ({ tf, axis }, x, at, values) => axis ? undefined : tf.scatterND(at.expandDims(1), values, x.shape).add(x),
+  },
+  bincount: {
+    shapes: VECTOR,
+    dtype: "int32",
+    operands: (cell) => [indices(cell.shape, 100)],
+    forms: ["piped"],
+    lazuli: ({ f }, labels) => f(labels, { minLength: 100 }),
+    numpy: ({ f }, labels) => f(labels, undefined, 100),
+    jax: null,
+    tfjs: ({ tf }, labels) => tf.bincount(labels, tf.zeros([0]), 100),
   },
   accumarray: {
     shapes: VECTOR,

@@ -12,6 +12,12 @@ export const unary = {
   ...each("reciprocal expm1 sin cos tan atan sinh cosh tanh asinh erf floor ceil round trunc", { medium: FLOATS }),
   ...each("isnan isinf isfinite signbit nn.relu nn.sigmoid nn.softplus nn.silu", { medium: FLOATS }),
   ...each("sqrt log log1p log2 log10 asin acos atanh", { operands: drawn("small"), medium: FLOATS }),
+  rsqrt: {
+    operands: drawn("small"),
+    medium: FLOATS,
+    numpy: ({ np, t }, x) => np.reciprocal(t(np.sqrt(x))),
+    jax: ({ np }, x) => np.reciprocal(np.sqrt(x)),
+  },
   acosh: { operands: drawn("aboveOne"), medium: FLOATS },
   abs: { large: { ...NUMBERS, ...dtypes("int64"), ...LAYOUTS } },
   exp: { medium: LAYOUTS, large: FLOATS },

@@ -27,6 +27,7 @@ export const reductions = {
   std: { ...MOMENT, tfjs: ({ tf, axis }, x) => tf.moments(x, axis).variance.sqrt() },
   median: REDUCE,
   quantile: { ...MOMENT, lazuli: ({ f, axis }, x) => f(x, 0.3, { axis }), rivals: ({ f, axis }, x) => f(x, 0.3, axis) },
+  cov: { shapes: { small: [2, 5], medium: [100, 100], large: [200, 5000] }, medium: FLOATS },
   "linalg.norm": {
     ...MOMENT,
     jax: ({ np, axis }, x) => np.linalg.vectorNorm(x, { axis }),
@@ -58,6 +59,11 @@ export const order = {
     shapes: { ...VECTOR, large: [1e6] },
     operands: (cell) => [{ ...like(cell, "wide"), isSorted: true }, like(cell, "wide")],
     medium: NUMBERS,
+  },
+  interp: {
+    shapes: { ...VECTOR, large: [1e6] },
+    operands: (cell) => [like(cell), { ...like(cell, "signed", [100]), isSorted: true }, like(cell, "signed", [100])],
+    medium: FLOATS,
   },
   unique: {
     shapes: { ...VECTOR, large: [1e6] },
