@@ -1,4 +1,4 @@
-// Reduces down the columns of a matrix by adding its rows, in order, into a row of partial results.
+// Reduces down the columns of a matrix by adding its rows, in a fixed order, into a row of partial results.
 
 import {
   atMost,
@@ -89,9 +89,11 @@ class Sweep {
     return serial(rest, this.#adding([plus(done, indexOf(rest))]));
   }
 
+  /** The rows of a group lie far apart, because several streams keep memory busier than one. */
   plain(): Statement[] {
     const groups = new Loop(div(this.row.count, this.group));
-    return [serial(groups, this.#adding(this.#rowsOf(indexOf(groups)))), this.#rest(groups)];
+    const rows = range(this.group).map((i) => combine([indexOf(groups), groups.count], [1, i]));
+    return [serial(groups, this.#adding(rows)), this.#rest(groups)];
   }
 
   /**
