@@ -24,7 +24,7 @@ export function plainPhase({ loops: allLoops, sinks }: Nest): Phase {
   const last = across ? loops.slice(-1) : [];
   const first = across ? [...loops.slice(0, -1).filter((loop) => loop !== across), across] : loops;
   const rows = partition(first, across ? TRANSPOSE_TILE : steps, {
-    depth: across ? first.length : cuttableDepth(loops, all, steps),
+    depth: across ? first.length : cuttableDepth(loops, all, Math.max(UNIT_WORK, work / tripsOf(loops))),
     multiple: STRIP,
     least: (loop) => contiguousLoads(values, loop) > 0 ? STRIP : 1,
   });
@@ -35,10 +35,11 @@ export function plainPhase({ loops: allLoops, sinks }: Nest): Phase {
 }
 
 /** How many outer loops can be cut without repeating a long reduction. */
-function cuttableDepth(loops: readonly Loop[], all: readonly Expr[], steps: number): number {
+function cuttableDepth(loops: readonly Loop[], all: readonly Expr[], unitWork: number): number {
   let depth = loops.length;
-  for (const { kind, over, loops: used } of all) {
-    if (kind === "running" || over.length === 0 || tripsOf(over) * 4 <= steps) continue;
+  for (const part of all) {
+    const { kind, over, loops: used } = part;
+    if (kind === "running" || over.length === 0 || 16 * workOf([part], []) <= unitWork * tripsOf(used)) continue;
     if (used.every((loop) => loops.includes(loop))) {
       depth = Math.min(
         depth,
