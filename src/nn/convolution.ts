@@ -85,10 +85,11 @@ function partial(wanted: number, operands: readonly Node[], geometry: Geometry):
 }
 
 function geometryOf(x: Node, kernel: Node, options: ConvOptions): Geometry {
-  const shapes = `images ${showShape(x.shape)} and kernel ${showShape(kernel.shape)}`, { padding = "valid" } = options;
+  const shapes = () => `images ${showShape(x.shape)} and kernel ${showShape(kernel.shape)}`,
+    { padding = "valid" } = options;
   checkImages(x);
   if (kernel.shape.length !== 4 || kernel.shape[2] !== x.shape[3] || kernel.shape[0] * kernel.shape[1] === 0) {
-    fail(ShapeError, `needs a kernel as [height, width, input channels, output channels], but got ${shapes}`);
+    fail(ShapeError, `needs a kernel as [height, width, input channels, output channels], but got ${shapes()}`);
   }
   if (typeof padding === "string" && padding !== "valid" && padding !== "same") {
     fail(ShapeError, `padding must be "valid", "same" or a number, but is ${describe(padding)}`);
@@ -101,7 +102,7 @@ function geometryOf(x: Node, kernel: Node, options: ConvOptions): Geometry {
     ? lengths.map((length, i) => Math.max(0, (Math.ceil(length / stride[i]) - 1) * stride[i] + reach[i] - length))
     : checkPair(padding === "valid" ? 0 : padding, "padding", 0).map((each) => 2 * each);
   if (lengths.some((length, i) => windowCount(length + totals[i], reach[i], stride[i]) < 1)) {
-    fail(ShapeError, `the kernel is larger than the image, for ${shapes}`);
+    fail(ShapeError, `the kernel is larger than the image, for ${shapes()}`);
   }
   return {
     image: x.shape,

@@ -3,7 +3,7 @@
 import { IndexError, ShapeError } from "../../fusion/errors.ts";
 import * as build from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import { range, sameShape, showShape, spliced } from "../../fusion/shape.ts";
+import { range, type Shape, showShape, spliced } from "../../fusion/shape.ts";
 import {
   type Axes,
   checkAxis,
@@ -58,19 +58,23 @@ function promoted(given: readonly Operand[]): Node[] {
 
 /** Refuses shapes that differ, on any axis but `free`. */
 function checkMatching(nodes: readonly Node[], free = -1): void {
-  const masked = ({ shape }: Node) => shape.map((length, axis) => axis === free ? 0 : length), first = masked(nodes[0]);
-  const odd = nodes.findIndex((node) => !sameShape(masked(node), first));
+  const first = nodes[0].shape, fits = (length: number, axis: number) => axis === free || length === first[axis];
+  const odd = nodes.findIndex(({ shape }) => shape.length !== first.length || !shape.every(fits));
   if (odd < 0) return;
   const rule = free < 0 ? "must be equal" : `may differ only on axis ${free}`;
   fail(ShapeError, `shapes ${showShape(nodes[0].shape)} and ${showShape(nodes[odd].shape)} (array ${odd}) ${rule}`);
 }
 
-/** Repeats along `axis`: the whole axis, or each element in place. */
-function repeated(x: Node, axis: number, count: number, eachElement: boolean): Node {
-  if (count === 1) return x;
-  const place = axis + Number(eachElement),
-    spread = build.broadcast(build.reshape(x, spliced(x.shape, place, 0, 1)), spliced(x.shape, place, 0, count));
-  return reshaped(spread, spliced(x.shape, axis, 1, x.shape[axis] * count));
+/** Repeats each of `lengths`, which end in the axes of `x`, by its count: the whole axis, or each element in place. */
+function repeated(x: Node, lengths: Shape, counts: readonly number[], eachElement: boolean): Node {
+  const spread: number[] = [], targets: number[] = [];
+  lengths.forEach((length, axis) => {
+    if (counts[axis] !== 1 && !eachElement) spread.push(counts[axis]);
+    const target = spread.push(length) - 1;
+    if (axis >= lengths.length - x.shape.length) targets.push(target);
+    if (counts[axis] !== 1 && eachElement) spread.push(counts[axis]);
+  });
+  return reshaped(build.arrange(x, spread, targets), lengths.map((length, axis) => length * counts[axis]));
 }
 
 function rolled(x: Node, axis: number, shift: number): Node {
@@ -111,7 +115,8 @@ export const concat: Join = /* @__PURE__ */ define("concat", 1, ["axis"], (array
 export const stack: Join = /* @__PURE__ */ define("stack", 1, ["axis"], (arrays: Operand[], options: AxisOption) => {
   const nodes = promoted(arrays), { shape } = nodes[0], axis = checkAxis(options.axis ?? 0, shape, shape.length + 1);
   checkMatching(nodes);
-  return build.concat(nodes.map((node) => build.reshape(node, spliced(shape, axis, 0, 1))), axis);
+  const widened = spliced(shape, axis, 0, 1), targets = shape.map((_, i) => i < axis ? i : i + 1);
+  return build.concat(nodes.map((node) => build.arrange(node, widened, targets)), axis);
 });
 
 /**
@@ -165,8 +170,8 @@ export const tile: WithArguments<[reps: number | readonly number[]]> = /* @__PUR
   [],
   (x: Operand, given: number[]) => {
     const node = toNode(x), reps = checkShape(given), rank = Math.max(reps.length, node.shape.length);
-    const start = build.reshape(node, [...range(rank - node.shape.length).fill(1), ...node.shape]);
-    return reps.reduce((result, count, i) => repeated(result, rank - reps.length + i, count, false), start);
+    const widened = (list: Shape) => range(rank).map((axis) => list[axis - rank + list.length] ?? 1);
+    return repeated(node, widened(node.shape), widened(reps), false);
   },
 );
 
@@ -181,7 +186,10 @@ export const repeat: WithArguments<[count: number, options?: AxisOption]> = /* @
   "axis",
 ], (x: Operand, count: number, { axis }: AxisOption) => {
   const node = toNode(x), source = axis === undefined ? reshaped(node, [node.size]) : node;
-  return repeated(source, checkAxis(axis ?? 0, source.shape), checkInteger(count, "the count", 0, ShapeError), true);
+  const { shape } = source,
+    along = checkAxis(axis ?? 0, shape),
+    times = checkInteger(count, "the count", 0, ShapeError);
+  return repeated(source, shape, shape.map((_, i) => i === along ? times : 1), true);
 });
 
 /**

@@ -64,7 +64,7 @@ function readerOf(dtype: DType): ((value: number) => number | boolean) | undefin
 }
 
 function applied(given: Callback, inputs: Node[], dtype: DType): Node {
-  if (inputs.flatMap(partsOf).some(deviceOf)) {
+  if (inputs.some((input) => partsOf(input).some(deviceOf))) {
     fail(DeviceError, "a JS function cannot run on the GPU: write it with array operations");
   }
   const family = familyOf(checkFunction(given)), [first, second] = inputs.map((input) => readerOf(input.dtype));

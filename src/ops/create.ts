@@ -2,7 +2,7 @@
 
 import { type DType, type FloatType, isFloat } from "../../fusion/dtype.ts";
 import { LazuliError, ShapeError } from "../../fusion/errors.ts";
-import { broadcast, cast, filled, iota, map, reshape, scalar } from "../../fusion/graph/build.ts";
+import { arrange, broadcast, cast, filled, iota, map, scalar } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import type { Shape } from "../../fusion/shape.ts";
 import {
@@ -111,7 +111,7 @@ function progression(length: number, start: number, step: number, dtype: DType):
 
 /** Each column's distance from the diagonal, to the right. */
 export function diagonalOffsets(rows: number, columns: number): Node {
-  return sub(iota(columns), reshape(iota(rows), [rows, 1]));
+  return sub(iota(columns), arrange(iota(rows), [rows, 1], [0]));
 }
 
 /** An offset from the diagonal, as an `int32` argument. */

@@ -56,6 +56,13 @@ function closeness(first: Operand, second: Operand, { rtol = 1e-5, atol = 1e-8, 
   return checkFlag(equalNan, "equalNan") ? map("or", close, map("and", ne(a, a), ne(b, b))) : close;
 }
 
+function limited(op: "minimum" | "maximum", x: Node, given: Operand | undefined): Node {
+  if (given === undefined) return x;
+  const bound = toNodeAs(given, x.dtype);
+  checkBroadcast(x.shape, bound.shape);
+  return map(op, x, bound);
+}
+
 /**
  * `a` where the condition is not 0, and `b` elsewhere.
  *
@@ -82,15 +89,8 @@ export const clip: Clip = /* @__PURE__ */ define(
   1,
   ["min", "max"],
   (x: Operand, { min, max }: { min?: Operand; max?: Operand }) => {
-    const dtype = commonType([x, min, max].filter((operand, i) => i === 0 || operand !== undefined) as Operand[]);
-    let result = toNodeAs(x, dtype);
-    for (const [op, given] of [["maximum", min], ["minimum", max]] as const) {
-      if (given === undefined) continue;
-      const bound = toNodeAs(given, dtype);
-      checkBroadcast(result.shape, bound.shape);
-      result = map(op, result, bound);
-    }
-    return result;
+    const dtype = commonType([x, min ?? x, max ?? x]);
+    return limited("minimum", limited("maximum", toNodeAs(x, dtype), min), max);
   },
 );
 

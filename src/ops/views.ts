@@ -181,8 +181,8 @@ export const expandDims: WithOptions<"same", AxesOption> = /* @__PURE__ */ defin
   ["axis"],
   (x: Operand, { axis = 0 }: AxesOption) => {
     const node = toNode(x), rank = node.shape.length + (Array.isArray(axis) ? axis.length : 1);
-    const added = checkAxes(axis, node.shape, rank), lengths = [...node.shape];
-    return build.reshape(node, range(rank).map((place) => added.includes(place) ? 1 : lengths.shift()!));
+    const added = checkAxes(axis, node.shape, rank), targets = range(rank).filter((place) => !added.includes(place));
+    return build.arrange(node, range(rank).map((place) => node.shape[targets.indexOf(place)] ?? 1), targets);
   },
 );
 

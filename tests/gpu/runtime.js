@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { conjugateGradientAsync, lbfgsAsync, requestGpu, toDevice, toHost } from "../../gpu.ts";
 import * as lz from "../../mod.ts";
-import { assertClose, wholes } from "./compare.js";
+import { assertClose, likeCpu, wholes } from "./compare.js";
 
 const refuses = (call, message) =>
   assert.throws(call, (error) => error instanceof lz.DeviceError && message.test(error.message));
@@ -125,6 +125,24 @@ export default {
     isBroken = false;
     assertClose(await toHost(lz.add(lz.abs(x), ramp)), lz.add(lz.abs(host), ramp));
   },
+
+  "what the CPU selects, a device sorts, also for a traced key that is in no place": likeCpu(
+    () => [wholes([64, 40])],
+    (x) => {
+      const f = lz.compile((x, key) => {
+        const noise = lz.f32.random.uniform(key, x.shape), [order] = lz.unstack(lz.argsort(noise));
+        const picks = (y) => [lz.topK(y, 2).values, lz.median(y, { axis: 1, keepdims: true })];
+        const shuffled = [order, lz.random.permutation(key, 40)].map((at) => lz.take(x, at, { axis: 1 }));
+        return [...picks(x), ...picks(noise).map(lz.add(lz.max(x))), ...shuffled];
+      });
+      return f(x, lz.random.split(lz.random.key(1), 2)[1]);
+    },
+  ),
+
+  "what is composed runs there": likeCpu(() => [wholes([5, 6])], (x) => {
+    const [row] = lz.unstack(x), padded = ["edge", "reflect", "wrap"].map((mode) => lz.pad(x, 7, { mode }));
+    return [...padded, lz.diag(row, { k: 1 }), lz.cov(x), lz.interp(x, lz.f32.linspace(-2, 2, 6), row)];
+  }, 1e-5),
 
   async "running out of memory rejects"() {
     let isFull = false;
