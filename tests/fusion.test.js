@@ -97,3 +97,8 @@ test("explain runs and compiles nothing", () => {
   const { kernels, compilations } = lz.profile(() => lz.explain(lz.asinh(lz.cosh(x))));
   expect([kernels, compilations]).toEqual([[], 0]);
 });
+
+test("the rows under a loss's mean get a kernel of their own, which threads can share", () => {
+  const loss = (rows) => lz.mean(lz.logsumexp(lz.evaluate(lz.f32.ones([rows, 100])), { axis: 1 }));
+  expect([10, 4000].map((rows) => lz.explain(loss(rows)).kernels.length)).toEqual([1, 2]);
+});

@@ -2,6 +2,7 @@
 
 import { isView, needsOwnKernel } from "../graph/node.ts";
 import { tripsOf } from "../ir/affine.ts";
+import { sizeOf } from "../shape.ts";
 import { reachablePieces } from "./inline.ts";
 import type { Read } from "./read.ts";
 import { LONGEST_ROW, SHORT } from "./strategy.ts";
@@ -74,7 +75,7 @@ function finishesProduct(vertex: Vertex): boolean {
 
 /** Whether a reduction can run inside the kernel that reads it, with nothing done twice and no thread left idle. */
 function fitsInKernel(read: Read): boolean {
-  const { vertex, evaluations, context: { draft, nest, top, guarded, packings } } = read;
+  const { vertex, evaluations, context: { draft, nest, top, guarded, packings, isSerial } } = read;
   if (vertex.size > 8 * HUGE) return vertex.strategy !== "tiles" || (top && !guarded && !draft.hasProduct);
   if (evaluations > vertex.size || packings > 0) return false;
   if (vertex.strategy === "tiles") {
@@ -84,6 +85,7 @@ function fitsInKernel(read: Read): boolean {
     return top && !guarded && !draft.hasProduct && isLinear && read.loops.length === draft.loops.length;
   }
   if (vertex.strategy === "split" || vertex.strategy === "columns") return !read.loops.some((loop) => loop.isRagged);
+  if (isSerial && Math.max(sizeOf(vertex.span), vertex.inputs[0].size) > SERIAL) return false;
   return evaluations >= 4 || tripsOf(nest) <= SERIAL * evaluations;
 }
 

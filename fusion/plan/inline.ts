@@ -227,9 +227,10 @@ const reduce: Rule = (read, reads) => {
   const last = context.nest.findLastIndex((loop) => read.loops.includes(loop));
   const outer: readonly Loop[] = isStaged ? read.loops : context.nest.slice(0, last + 1);
   const nest = strategy === "columns" ? [...terms.loops, ...outer] : [...outer, ...terms.loops];
+  const isSerial = !isStaged && (context.isSerial || tripsOf(outer) < 4);
   const operands = inputs.map((input, i) => {
     const packings = strategy === "tiles" ? Math.ceil(ownResults(vertex, 1 - i) / RESULTS_PER_PACKING) : 0;
-    return readBroadcast(reads, input, indices, { ...context, nest, top: false, packings });
+    return readBroadcast(reads, input, indices, { ...context, nest, top: false, packings, isSerial });
   });
   context.draft.flops += read.evaluations * tripsOf(terms.loops) * inputs.length;
   return () => {

@@ -32,6 +32,8 @@ export interface Context {
   readonly top: boolean;
   /** Under a pad or a concatenation, which may ask for elements that it then ignores. */
   readonly guarded: boolean;
+  /** Inside a reduction with so few results that one thread takes all its terms. */
+  readonly isSerial?: boolean;
   /** In an operand of a tiled product: how often each element is packed. Otherwise 0. */
   readonly packings: number;
 }
@@ -83,6 +85,7 @@ export class Reads {
       nest: read.evaluations > known.evaluations ? context.nest : first.nest,
       top: first.top && context.top,
       guarded: first.guarded || context.guarded,
+      isSerial: first.isSerial || context.isSerial,
       packings: Math.max(first.packings, context.packings),
     };
     return known;
