@@ -2,7 +2,6 @@
 
 import { isView, needsOwnKernel } from "../graph/node.ts";
 import { tripsOf } from "../ir/affine.ts";
-import { sizeOf } from "../shape.ts";
 import { reachablePieces } from "./inline.ts";
 import type { Read } from "./read.ts";
 import { LONGEST_ROW, SHORT } from "./strategy.ts";
@@ -33,6 +32,10 @@ export function isInlined(vertex: Vertex, reads: readonly Read[]): boolean {
     return false;
   }
   if (isView(kind)) return true;
+  // Each row's loss, say, under their mean: only a kernel of its own lets threads share the rows.
+  if (vertex.rowTerms > Math.max(SERIAL, 4 * size) && size >= 4 && reads.some((read) => read.context.isSerial)) {
+    return false;
+  }
   // A row's bounds must be real ones, and a guard may ask for a row that is not.
   if ((kind === "segment" || kind === "expand") && reads.some((read) => read.context.guarded)) return false;
   if (vertex.reduces || kind === "segment") return reads.length === 1 ? fitsInKernel(reads[0]) : size > 8 * HUGE;
@@ -75,7 +78,7 @@ function finishesProduct(vertex: Vertex): boolean {
 
 /** Whether a reduction can run inside the kernel that reads it, with nothing done twice and no thread left idle. */
 function fitsInKernel(read: Read): boolean {
-  const { vertex, evaluations, context: { draft, nest, top, guarded, packings, isSerial } } = read;
+  const { vertex, evaluations, context: { draft, nest, top, guarded, packings } } = read;
   if (vertex.size > 8 * HUGE) return vertex.strategy !== "tiles" || (top && !guarded && !draft.hasProduct);
   if (evaluations > vertex.size || packings > 0) return false;
   if (vertex.strategy === "tiles") {
@@ -85,7 +88,6 @@ function fitsInKernel(read: Read): boolean {
     return top && !guarded && !draft.hasProduct && isLinear && read.loops.length === draft.loops.length;
   }
   if (vertex.strategy === "split" || vertex.strategy === "columns") return !read.loops.some((loop) => loop.isRagged);
-  if (isSerial && Math.max(sizeOf(vertex.span), vertex.inputs[0].size) > SERIAL) return false;
   return evaluations >= 4 || tripsOf(nest) <= SERIAL * evaluations;
 }
 

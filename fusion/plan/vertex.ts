@@ -1,7 +1,7 @@
 // The planner's own copy of a graph, which it may rewrite, with estimates of how each value is best computed.
 
 import { keptAxesOf, viewAxes } from "../graph/layout.ts";
-import { isHeavy, isView, type Operation } from "../graph/node.ts";
+import { isHeavy, isView, needsOwnKernel, type Operation } from "../graph/node.ts";
 import type { Strategy } from "../ir/expr.ts";
 import { nextId } from "../ir/intern.ts";
 import { COSTS, type ScalarOp } from "../ops.ts";
@@ -35,6 +35,8 @@ export class Vertex implements Operation {
   readonly cost: number;
   /** Whether a reduction or a product could be inlined into it. */
   readonly heavy: boolean;
+  /** The terms of the largest reduction that could be inlined into it, and would then run on its thread. */
+  readonly rowTerms: number;
   /** Whether it spans the dense form of a sparse array. */
   readonly virtual: boolean;
 
@@ -64,6 +66,7 @@ export class Vertex implements Operation {
     const share = (input: Vertex) => input.size < this.size ? Math.min(input.cost, 0.5) : input.cost;
     this.cost = Math.min(1e6, distinct.reduce((sum, input) => sum + share(input), this.ownCost));
     this.heavy = this.reduces || kind === "segment" || inputs.some((input) => input.heavy);
+    this.rowTerms = rowTermsOf(this);
     this.virtual = this.op === "search" ||
       (!isHeavy(kind) && inputs.some((input) => input.virtual && input.size <= this.size));
   }
@@ -76,6 +79,12 @@ export class Vertex implements Operation {
   get keptAxes(): number[] {
     return keptAxesOf(this, this.span.length);
   }
+}
+
+function rowTermsOf({ kind, inputs, span, strategy }: Vertex): number {
+  if (needsOwnKernel(kind) || (strategy && strategy !== "lanes" && strategy !== "sequence")) return 0;
+  const own = kind === "segment" ? inputs[0].size : strategy ? sizeOf(span) : 0;
+  return inputs.reduce((most, input) => Math.max(most, input.rowTerms), own);
 }
 
 function ownCostOf({ kind, op, inputs }: Vertex): number {
