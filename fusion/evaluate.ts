@@ -5,13 +5,14 @@ import { withKeepsakes } from "./graph/keep.ts";
 import { type Node, sortedGraph, takesArgument } from "./graph/node.ts";
 import { Signature } from "./graph/signature.ts";
 import { Lru } from "./lru.ts";
-import type { Plan } from "./plan/plan.ts";
 import { schedule } from "./plan/schedule.ts";
 import { firstBlock, streamOnce } from "./stream/pass.ts";
 
 export interface Prepared {
   readonly words: Int32Array;
   readonly temporaryBytes: number;
+  /** With its inputs and outputs. */
+  readonly bytes: number;
   readonly executable: Executable;
 }
 
@@ -24,15 +25,39 @@ const signature = /* @__PURE__ */ new Signature();
 /** The last plan that was found, which a loop wants again. */
 let last: Prepared | undefined;
 
-/** The plan that computes `outputs`, whose sorted graph `order` was the last one walked. */
-export function prepare(backend: Backend, order: readonly Node[], outputs: readonly Node[]): Prepared {
+/** The size of the arrays that a graph reads and makes. */
+export function operandBytes(order: readonly Node[], outputs: readonly Node[]): number {
+  const operands = [...order.filter((node) => node.buffer || node.kind === "placeholder"), ...outputs];
+  return operands.reduce((sum, node) => sum + node.bytes, 0);
+}
+
+function cachedPlan(backend: Backend, order: readonly Node[], outputs: readonly Node[]): Prepared | undefined {
   signature.describe(backend.id, order, outputs);
   if (last !== undefined && signature.matches(last.words)) return last;
-  const { hash } = signature, cached = cache.get(hash);
-  if (cached !== undefined && signature.matches(cached.words)) return last = cached;
-  const words = signature.copy(), plan: Plan = schedule(order, outputs);
-  const prepared = { words, temporaryBytes: plan.temporaryBytes, executable: backend.prepare(plan) };
+  const cached = cache.get(signature.hash);
+  return cached !== undefined && signature.matches(cached.words) ? last = cached : undefined;
+}
+
+/** The plan that computes `outputs`, whose sorted graph `order` was the last one walked. */
+function prepare(backend: Backend, order: readonly Node[], outputs: readonly Node[]): Prepared {
+  const cached = cachedPlan(backend, order, outputs);
+  if (cached !== undefined) return cached;
+  const words = signature.copy(), { hash } = signature, plan = schedule(order, outputs), { temporaryBytes } = plan;
+  const bytes = operandBytes(order, outputs) + temporaryBytes;
+  const prepared = { words, temporaryBytes, bytes, executable: backend.prepare(plan) };
   return cache.set(hash, prepared, words.length + PLAN_OVERHEAD_WORDS);
+}
+
+/** The same, unless it needs more memory than the back end works in. */
+export function prepareWithin(
+  backend: Backend,
+  order: readonly Node[],
+  outputs: readonly Node[],
+): Prepared | undefined {
+  const room = backend.streaming?.capacity ?? Infinity;
+  const prepared = cachedPlan(backend, order, outputs) ??
+    (operandBytes(order, outputs) <= room ? prepare(backend, order, outputs) : undefined);
+  return prepared !== undefined && prepared.bytes <= room ? prepared : undefined;
 }
 
 /** A node that is in no place must stay readable on the CPU, so a device keeps only its own. */
@@ -66,27 +91,6 @@ function forBlocks(backend: Backend): (nodes: readonly Node[], mayStream: boolea
 export function preview(backend: Backend, roots: readonly Node[]): Prepared {
   const order = sortedGraph(roots);
   return prepare(backend, order, outputsFor(backend, roots, order));
-}
-
-/** The size of the arrays that a graph reads and makes. */
-export function operandBytes(order: readonly Node[], outputs: readonly Node[]): number {
-  let bytes = 0;
-  for (let i = 0; i < order.length; i++) {
-    if (order[i].buffer || order[i].kind === "placeholder") bytes += order[i].bytes;
-  }
-  for (let i = 0; i < outputs.length; i++) bytes += outputs[i].bytes;
-  return bytes;
-}
-
-/** The plan for a sorted graph, unless it needs more memory than the back end works in. */
-export function prepareWithin(
-  backend: Backend,
-  order: readonly Node[],
-  outputs: readonly Node[],
-): Prepared | undefined {
-  const room = (backend.streaming?.capacity ?? Infinity) - operandBytes(order, outputs);
-  const prepared = room < 0 ? undefined : prepare(backend, order, outputs);
-  return prepared && prepared.temporaryBytes <= room ? prepared : undefined;
 }
 
 /** Computes these distinct, uncomputed nodes together. If they are `transient`, the caller will release them soon. */

@@ -3,7 +3,7 @@
 import type { Settings } from "../cpu/backend.ts";
 import { LazuliError } from "../fusion/errors.ts";
 import { begin, checkFlag, checkInteger, checkOptions, describe, fail } from "./core/check.ts";
-import { nodeOf } from "./core/ndarray.ts";
+import { NDArray, nodeOf } from "./core/ndarray.ts";
 import { backend, computeAll } from "./core/runtime.ts";
 import { arraysGivenTo } from "./core/tree.ts";
 
@@ -18,7 +18,10 @@ const MAX_THREADS = 256;
  * ```
  */
 export function evaluate<T>(tree: T): T {
-  computeAll(arraysGivenTo("evaluate", tree, arguments[1]).map(nodeOf));
+  if (tree instanceof NDArray && arguments.length === 1) {
+    begin("evaluate");
+    computeAll([nodeOf(tree)]);
+  } else computeAll(arraysGivenTo("evaluate", tree, arguments[1]).map(nodeOf));
   return tree;
 }
 

@@ -9,6 +9,7 @@ import { SMALL_BYTES } from "../memory/heap.ts";
 import type { Engine } from "./engine.ts";
 import { InsideRun } from "./inside.ts";
 import { OutsideRun } from "./outside.ts";
+import { isJsCall } from "./steps.ts";
 
 /** Up to this much work, JS is done before WebAssembly has been handed its operands. */
 export const TINY_WORK = 300;
@@ -19,7 +20,11 @@ export const SMALL_WORK = 2 ** 14;
 export function workInJs({ inputs, outputs, steps }: Plan): number {
   let work = [...inputs, ...outputs].some((slot) => bytesOf(slot) > SMALL_BYTES) ? Infinity : 0;
   for (const step of steps) {
-    if ("routine" in step || work > SMALL_WORK) return Infinity;
+    if (work > SMALL_WORK) return Infinity;
+    if ("routine" in step) {
+      work += isJsCall(step) ? step.bytes / 8 : Infinity;
+      continue;
+    }
     const { loops, sinks } = step.updates ?? step, parts = partsOf([...step.sinks, ...sinks]);
     const mayFuse = expressionsIn(parts).some(({ strategy, args }) =>
       strategy && strategy !== "sequence" && args.length > 1

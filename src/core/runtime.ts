@@ -12,7 +12,8 @@ import { blamed } from "./blame.ts";
 export const backend: CpuBackend = /* @__PURE__ */ new CpuBackend();
 
 /** The distinct nodes that have no result yet. */
-export function uncomputed(nodes: readonly Node[]): Node[] {
+export function uncomputed(nodes: readonly Node[]): readonly Node[] {
+  if (nodes.length === 1 && nodes[0].buffer === undefined && nodes[0].kind !== "sparse") return nodes;
   const pending: Node[] = [];
   for (let i = 0; i < nodes.length; i++) {
     if (nodes[i].kind === "sparse") pending.push(...partsOf(nodes[i]).filter((part) => part.buffer === undefined));

@@ -18,9 +18,10 @@ export type Untraced<T> = T extends Scalar ? number | Scalar
 
 const MAX_TRACES = 64;
 
-/** A call's arguments: what a trace depends on, as text, and what it does not. */
+/** A call's arguments: what a trace depends on, and what it does not. */
 class Call {
-  key = `${backend.id}`;
+  /** Each list and shape comes after its length, so no two signatures read alike. */
+  readonly signature: (string | number)[] = [backend.id];
   readonly nodes: Node[] = [];
   readonly numbers: number[] = [];
 
@@ -29,24 +30,33 @@ class Call {
   }
 
   #visit(value: unknown): void {
+    const { signature } = this;
     if (value instanceof NDArray) {
-      const node = tracedNode(value);
-      this.key += `${node.dtype}(${node.shape})${structureOf(node)?.key ?? ""}`;
+      const node = tracedNode(value), { shape } = node;
+      signature.push(node.dtype, structureOf(node)?.key ?? "", shape.length);
+      for (let i = 0; i < shape.length; i++) signature.push(shape[i]);
       for (const part of partsOf(node)) {
-        this.key += typeof part.place === "object" ? `d${part.place.id}` : part.place ?? "";
+        signature.push(typeof part.place === "object" ? part.place.id : part.place ?? "");
         this.nodes.push(part);
       }
     } else if (typeof value === "number") {
-      this.key += Number.isInteger(value) ? "#" : ".";
+      signature.push(Number.isInteger(value) ? "whole" : "fraction");
       this.numbers.push(value);
     } else if (Array.isArray(value)) {
-      this.key += `[${value.length}`;
-      for (const item of value) this.#visit(item);
+      signature.push("list", value.length);
+      for (let i = 0; i < value.length; i++) this.#visit(value[i]);
     } else if (isPlainObject(value)) {
-      this.key += `{${JSON.stringify(Object.keys(value))}`;
-      for (const item of Object.values(value)) this.#visit(item);
-    } else if (Object(value) === value) this.key += `@${this.idOf(value as object)};`;
-    else this.key += typeof value + JSON.stringify(String(value));
+      const keys = Object.keys(value);
+      signature.push("record", keys.length, ...keys);
+      for (const key of keys) this.#visit(value[key]);
+    } else if (Object(value) === value) signature.push("identity", this.idOf(value as object));
+    else signature.push(typeof value, String(value));
+  }
+
+  isLike(other: Call["signature"]): boolean {
+    const { signature } = this;
+    for (let i = 0; i < signature.length; i++) if (signature[i] !== other[i]) return false;
+    return signature.length === other.length;
   }
 }
 
@@ -97,7 +107,7 @@ export function compile<Args extends unknown[], R>(
   begin("compile");
   const body = checkFunction(fn, "fn") as (...args: unknown[]) => unknown;
   const traces = new Lru<string, Trace>(MAX_TRACES), ids = new WeakMap<object, number>();
-  let lastId = 0;
+  let lastId = 0, last: { signature: Call["signature"]; trace: Trace } | undefined;
   const idOf = (value: object) => ids.get(value) ?? ids.set(value, ++lastId).get(value)!;
 
   return (...args) => {
@@ -105,10 +115,17 @@ export function compile<Args extends unknown[], R>(
     if (isTracing()) {
       return body(...mapLeaves((leaf) => typeof leaf === "number" ? scalarOf(leaf) : leaf, [args]) as unknown[]) as R;
     }
-    const { key, nodes, numbers } = new Call(args, idOf);
-    const { program, results, demands } = traces.get(key) ?? traces.set(key, trace(body, args));
-    demands.forEach((dtypes, i) => dtypes.forEach((dtype) => checkFits(numbers[i], dtype)));
-    const buffers = program.run([...buffersOf(nodes), ...numbers.map(numberBuffer)]);
+    const call = new Call(args, idOf), { signature, nodes, numbers } = call;
+    if (last === undefined || !call.isLike(last.signature)) {
+      const key = JSON.stringify(signature);
+      last = { signature, trace: traces.get(key) ?? traces.set(key, trace(body, args)) };
+    }
+    const { program, results, demands } = last.trace, given = buffersOf(nodes);
+    for (let i = 0; i < numbers.length; i++) {
+      for (const dtype of demands[i]) checkFits(numbers[i], dtype);
+      given.push(numberBuffer(numbers[i]));
+    }
+    const buffers = program.run(given);
     return results.with(
       buffers.map((buffer, i) => stored(buffer, results.nodes[i].shape).at(results.nodes[i].place)),
     ) as R;
