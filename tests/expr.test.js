@@ -154,7 +154,7 @@ test.each([
   ["$v(2)", 1, "is a * missing"],
   ["2x", 1, "not a number"],
   ["010", 1, "not a number"],
-  ["9007199254740993", 1, "less than 2 ** 53"],
+  ["1_e3", 1, "is not a number"],
   ["1 − 2", 3, '"−"'],
   ["w + 1", 1, 'unknown name "w"'],
   ["np.exp(1)", 1, "no prefix"],
@@ -219,4 +219,37 @@ test("any string of tokens gives an array or an error with a place", () => {
     }),
     fuzzing(5000),
   );
+});
+
+test("plain integers are exact past 2 ** 53, as in Python", () => {
+  const results = [
+    expr`3 ** 40 % 7`,
+    expr`(2 ** 53 + 1) % 2`,
+    expr`(1 << 62) + 1 - (1 << 62)`,
+    expr`1 << 64`,
+    expr`-(10 ** 30) // 7 % 1000`,
+    expr`maximum(9007199254740993, 1) & 0x_f`,
+    expr`2 ** 60 + 1 > 2 ** 60`,
+    expr`sqrt(2 ** 80)`,
+    expr`9 ** 9 ** 9`,
+    expr`1 << 10 ** 12`,
+  ];
+  expect(results.map((x) => x.item())).toEqual([4, 1, 1, 2 ** 64, 142, 1, true, 2 ** 40, Infinity, Infinity]);
+});
+
+test("a large integer meets integers as int64, and floats as a float", () => {
+  const x = lz.array(BigInt64Array.of(2n ** 61n + 4n));
+  expect([...expr`${x} % (2 ** 61 - 1)`.toTypedArray()]).toEqual([5n]);
+  expect(expr`${x} / 2 ** 64`.toArray()).toEqual([0.125]);
+  expect(expr`${VALUES.v} * 10 ** 30`.dtype).toBe("float32");
+  expect(() => expr`${x} % 2 ** 64`).toThrow("does not fit int64");
+});
+
+test("a range of floats does not wrap", () => {
+  expect(expr`(arange(100000.0) ** 2)[-1]`.item()).toBe(99999 ** 2);
+  expect(expr`arange(3.0, dtype="float32")`.dtype).toBe("float32");
+});
+
+test("a mask of two axes is refused as such", () => {
+  expect(() => expr`${VALUES.A}[${VALUES.A} > 1]`).toThrow("a mask must have one axis");
 });

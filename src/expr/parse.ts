@@ -3,7 +3,7 @@
 import { LazuliError } from "../../fusion/errors.ts";
 import { describe } from "../core/check.ts";
 import type { NDArray } from "../core/ndarray.ts";
-import { type Callable, callPlain, checkOperand, elementwise, plain, Real } from "./numbers.ts";
+import { type Callable, callPlain, checkOperand, elementwise, integer, plain, Real } from "./numbers.ts";
 import { ELLIPSIS, Span, subscript } from "./subscript.ts";
 import { located, type Token, tokensOf } from "./tokens.ts";
 import { COMPARISON, POWER, PREFIX, vocabulary } from "./vocabulary.ts";
@@ -148,10 +148,12 @@ class Parser {
   }
 
   #number(token: Token): number | Real {
-    const digits = token.text.replace(/(?<=[\da-f])_(?=[\da-f])/gi, ""), value = Number(digits);
-    if (INTEGER.test(digits)) {
-      return Number.isSafeInteger(value) ? value : this.#fail(token, "an integer must be less than 2 ** 53");
-    }
+    const digits = token.text.replace(
+        /^0x/i.test(token.text) ? /(?<=[\da-fx])_(?=[\da-f])/gi : /(?<=[\dob])_(?=\d)/gi,
+        "",
+      ),
+      value = Number(digits);
+    if (INTEGER.test(digits)) return integer(BigInt(digits));
     if (!FLOAT.test(digits)) this.#fail(token, `${describe(token.text)} is not a number`);
     return Number.isInteger(value) ? new Real(value) : value;
   }

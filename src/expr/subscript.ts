@@ -36,6 +36,12 @@ export function subscript(x: NDArray, given: unknown[]): NDArray {
   if (spare < 0) fail(IndexError, `${shape.length - spare} indices are too many for shape ${showShape(shape)}`);
   if (written.filter((item) => item === ELLIPSIS).length > 1) fail(IndexError, "takes at most one ...");
   const [index, second] = written.filter((item) => item instanceof NDArray);
+  if (index?.dtype === "bool" && index.ndim !== 1) {
+    fail(
+      IndexError,
+      `a mask must have one axis, but has shape ${showShape(index.shape)}: use where(), or reshape both`,
+    );
+  }
   if (second) fail(IndexError, "takes at most one array: use take() or takeAlongAxis()");
 
   const items = written.flatMap((item) => item === ELLIPSIS ? Array(spare).fill(new Span([null, null])) : [item]);
