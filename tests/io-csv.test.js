@@ -62,7 +62,7 @@ test.each([
 ])("%j with %j", (text, options, columns, rows) => expect(read(text, options)).toEqual([columns, rows]));
 
 test.each([
-  ["a,b\n1,2\n3", "line 3: there are 1 cells, but the header has 2"],
+  ["a,b\n1,2\n3", "line 3: there is 1 cell, but the header has 2"],
   ["a,b\n1,2\n3,4,5", "line 3: there are 3 cells"],
   ["a,b\n1,2,3\n4,5,6", "line 2: there are 3 cells"],
   ['"a\nb",c\n\n1,x', 'line 4, column "c": "x" is not a number'],
@@ -99,3 +99,42 @@ test("names stay text in a spreadsheet", () => {
   expect(read(bytes)[0]).toEqual(columns);
   expect(() => io.writeCsv({ values: lz.zeros([1, 2]), columns })).toThrow(lz.ShapeError);
 });
+
+test.each([
+  '# sizes,"wide\n1,2\n3,4\n',
+  '# a,"b\n1,2\n# c"\n3,4\n',
+  '# from "a.txt", run 3\n1 2\n3 4\n',
+  '1;2\n# or;"so" they say\n3;4\n',
+  '"a\n#,","b"\n1, "2"\n"3",4\n',
+])("no quote in %j hides a row", (text) => expect(read(text)[1]).toEqual([[1, 2], [3, 4]]));
+
+test("a title's open quote hides no row", () => {
+  expectRefusal(() => read('"Big" title\n1,2\n"x"\n3,4\n5,6\n'), "line 1: the quotes are wrong");
+});
+
+test.each([
+  ["bob,rome,1\nann,oslo,\ndan,bern,3\n", 2, [1, NaN, 3]],
+  ["bob,rome,1\nann,oslo,\n", 2, [1, NaN]],
+  ["bob,rome,\nann,oslo,2\n", 2, [NaN, 2]],
+  ["bob,\nann,2\n", 1, [NaN, 2]],
+])("a row of %j that lacks its number is not dropped as a title or names", (text, place, expected) => {
+  expectRefusal(() => read(text, { columns: [place] }), "may be names or data");
+  expect(read(text, { columns: [place], header: false })[1].flat()).toEqual(expected);
+});
+
+test("a header below what looks like data needs skipLines", () => {
+  const text = "Rate,100\nname,x\nbob,1\n";
+  expectRefusal(() => read(text, { columns: [1] }), "{ header: true, skipLines: 1 }");
+  expect(read(text, { columns: [1], header: true, skipLines: 1 })).toEqual([["x"], [[1]]]);
+});
+
+test.each([
+  ["K,Na\n1,2\n", {}, ["K", "Na"], [[1, 2]]],
+  ["Na\n1\n", {}, ["Na"], [[1]]],
+  ["true,predicted\n1,2\n", {}, ["true", "predicted"], [[1, 2]]],
+  ["name,true\nbob,2\n", { columns: [1] }, ["true"], [[2]]],
+  ["# time (s),speed (m/s)\n1,2\n", {}, ["time (s)", "speed (m/s)"], [[1, 2]]],
+  ["# made, by hand\n1,2\n", {}, undefined, [[1, 2]]],
+  ["name,city,x\r\r\nbob,rome,\r\r\nann,oslo,3\r\r\n", { columns: [2] }, ["x"], [[NaN], [3]]],
+  ["x\n\n1\n\n3\n", { emptyRows: "nan" }, ["x"], [[NaN], [1], [NaN], [3]]],
+])("%j has its names and all its rows", (text, options, ...expected) => expect(read(text, options)).toEqual(expected));

@@ -31,7 +31,11 @@ export function plainly(cell: string, mark: DecimalMark): string | undefined {
 
 /** The same for any number, and for the words that stand for one. */
 export function spell(cell: string, mark: DecimalMark): string | undefined {
-  const text = cell.trim().replace("\u2212", "-"), separator = GROUPED[mark].exec(text)?.[1];
+  // Quotes are left on a cell that starts with a space.
+  const text = cell.trim().replace(/^"(.+)"$/, "$1").replace("\u2212", "-");
+  // This is sodium, and no program's word for a missing value.
+  if (text === "Na") return;
+  const separator = GROUPED[mark].exec(text)?.[1];
   return plainly(separator ? text.replaceAll(separator, "") : text, mark) ?? WORDS.get(text.toLowerCase());
 }
 

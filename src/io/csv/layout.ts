@@ -4,7 +4,7 @@ import { describe } from "../../core/check.ts";
 import { malformed } from "../file.ts";
 import { type DecimalMark, isFilled, isText, mayBeNames, spell } from "./cells.ts";
 import { unguarded } from "./names.ts";
-import { isComment, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
+import { checkQuotes, isComment, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
 
 export interface Layout {
   readonly delimiter: string;
@@ -71,6 +71,7 @@ function commonWidth(rows: Row[]): number {
 }
 
 const filledOf = ({ cells }: Row) => cells.filter(isFilled);
+const isFlag = (cell: string) => /^\s*(true|false)\s*$/i.test(cell);
 const isAllText = (row: Row) => filledOf(row).length > 0 && filledOf(row).every(isText);
 
 /** Whether a row that holds numbers, or what look like them, names the columns all the same. */
@@ -82,6 +83,11 @@ function isNumericHeader([first, ...others]: Row[], width: number): boolean {
   const isQuoted = text.split('"').length > 2 * width && text !== '""' &&
     !cells.every((cell) => cell.includes(",") && isNumber(cell));
   if (isQuoted && others.every((row) => !row.text.includes('"'))) return true;
+  const odd = cells.find((cell, i) => isText(cell) && others.every((row) => !isText(row.cells[i] ?? "")));
+  // Names such as "true" and "none" are words for numbers too.
+  const isOddFlag = (cell: string, i: number) => isFlag(cell) && others.every((row) => !isFlag(row.cells[i] ?? ""));
+  const isWords = cells.every((cell) => isText(cell) || /^\s*[a-z]+\s*$/i.test(cell));
+  if (isWords && cells.some(isText) && (odd !== undefined || cells.some(isOddFlag))) return true;
   const hasFractions = others.every((row) => row.cells.some((cell) => /[.,]/.test(cell)));
   if (mayBeNames(cells) && (hasFractions || cells.some(isText))) {
     malformed(
@@ -89,10 +95,32 @@ function isNumericHeader([first, ...others]: Row[], width: number): boolean {
       `${describe(text)} may be names or data. Pass { header: true } or { header: false }.`,
     );
   }
-  const odd = cells.find((cell, i) => isText(cell) && others.every((row) => !isText(row.cells[i] ?? "")));
   return odd !== undefined && malformed(
     `line ${first.line}`,
     `${describe(odd)} is not a number, but others in its row are. If the row names the columns, pass { header: true }.`,
+  );
+}
+
+/** Whether there is a blank line or a comment between them. */
+const areApart = (row: Row, next: Row) => next.line > row.line + row.text.split("\n").length;
+
+/** Whether `row` could be data like `model`: they have text in the same columns, and `model` has a number. */
+function resembles(row: Row | undefined, model: Row | undefined): boolean {
+  return row !== undefined && row.cells.length === model?.cells.length && model.cells.some(isNumber) &&
+    row.cells.every((cell, i) => isText(cell) === isText(model.cells[i]));
+}
+
+/** Where data has columns of text, a row that lacks its numbers looks like a title or a header. */
+function refuseIfData(rows: Row[], at: number, header: boolean | undefined): void {
+  const before = rows[at - 1], row = rows[at], next = rows[at + 1];
+  const isAmongData = before && !areApart(before, row) && before.cells.length === row.cells.length &&
+    resembles(before, next ?? before);
+  if (!isAmongData && (header || !resembles(row, next))) return;
+  malformed(
+    `line ${row.line}`,
+    `${describe(row.text)} may be names or data. Pass { header: false }, or { header: true, skipLines: ${
+      row.line - 1
+    } }.`,
   );
 }
 
@@ -105,12 +133,16 @@ function findStart(rows: Row[], width: number, header: boolean | undefined): { s
   for (let i = 0; header !== false && i < rows.length && isText(filledOf(rows[i])[0] ?? ""); i++) {
     const row = rows[i], next = rows[i + 1];
     if (!isAllText(row) || isTitle(row)) continue;
-    const isApart = next?.line > row.line + row.text.split("\n").length;
-    if (next && isAllText(next) && (isApart || !fits(row) || filledOf(row).length < filledOf(next).length)) continue;
+    if (next && isAllText(next)) {
+      const more = filledOf(next).length - filledOf(row).length;
+      if (!fits(row) || more > 0 || (more === 0 && areApart(row, next))) continue;
+    }
+    refuseIfData(rows, i, header);
     return { start: i, isHeader: true };
   }
   const isSkipped = (row: Row) => isTitle(row) && (header !== false || row.cells.length !== width);
   const start = Math.max(0, rows.findIndex((row) => !isSkipped(row)));
+  if (start > 0 && header === undefined) refuseIfData(rows, start - 1, header);
   return { start, isHeader: start < rows.length && (header ?? isNumericHeader(rows.slice(start), width)) };
 }
 
@@ -123,7 +155,9 @@ function namesInComment({ comment, rows }: Sample, width: number): string[] | un
     : others.length === width
     ? others
     : [first, ...others];
-  return names.length === width && names.every((name) => isText(name) && !name.includes(" ")) ? names : undefined;
+  // Prose has a space after each comma.
+  const isProse = names.some((name) => name.includes(" ")) && comment.cells.slice(1).some((cell) => cell[0] === " ");
+  return names.length === width && names.every(isText) && !isProse ? names : undefined;
 }
 
 const ONE_NUMBER = /^[-+]?(\d+(,\d+)?|\d{1,3}([., ]\d{3})+([.,]\d+)?)$/;
@@ -133,6 +167,7 @@ export function layoutOf(file: Text, given: { delimiter?: string; decimal?: Deci
   const { delimiter, rows } = sample,
     width = commonWidth(rows),
     { start, isHeader } = findStart(rows, width, given.header);
+  for (const title of rows.slice(0, start)) checkQuotes(title, false);
   const first = rows[start];
   if (!first) return { delimiter, names: undefined, width: 0, line: Infinity };
   if (!isHeader) {
@@ -151,7 +186,7 @@ export function layoutOf(file: Text, given: { delimiter?: string; decimal?: Deci
       line: first.line,
     };
   }
-  if (first.fault) malformed(`line ${first.line}`, `the quotes are wrong (${first.fault})`);
+  checkQuotes(first, true);
   const names = first.cells.map((cell) =>
     unguarded(first.text[0] === '"' ? cell : cell.trim().replace(/^"(.*)"$/, "$1"))
   );

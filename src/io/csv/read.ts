@@ -10,7 +10,7 @@ import { type Bytes, defineReader, keepingName, malformed, refuseEmpty } from ".
 import { type DTypeOption, type Source, Values } from "../text/values.ts";
 import { type DecimalMark, isFilled, markOf, plainly, spell } from "./cells.ts";
 import { type Layout, layoutOf } from "./layout.ts";
-import { isComment, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
+import { checkQuotes, isComment, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
 
 /** The contents of a CSV file. */
 export interface Table<D extends DType = DType> {
@@ -56,22 +56,21 @@ export function checkChoice<T extends string>(
 }
 
 /** The rows after the header, less comments and blank lines. */
-function* dataRows(file: Text, { delimiter, line }: Layout, emptyRows?: "skip" | "nan"): Generator<Row> {
-  let gap = 0, hasData = false;
+function* dataRows(file: Text, { delimiter, line, width }: Layout, emptyRows?: "skip" | "nan"): Generator<Row> {
+  let gap = 0, blanks = 0, hasData = false;
   for (const row of rowsIn(file, delimiter)) {
-    if (row.line < line) continue;
-    if (isComment(row) && !row.text.includes("\n")) continue;
-    if (row.fault || isComment(row)) {
-      malformed(`line ${row.line}`, `the quotes are wrong (${row.fault ?? "one is open"})`);
-    }
+    const isData = row.line >= line && !isComment(row);
+    if (isData || isComment(row)) checkQuotes(row, isData);
+    if (!isData) continue;
     if (!isEmpty(row)) {
       if (gap) malformed(`line ${gap}`, 'all the cells are empty. Pass { emptyRows: "skip" } or { emptyRows: "nan" }.');
       hasData = true;
+      for (; blanks > 0; blanks--) yield { cells: [""], text: "", line: row.line - blanks };
       yield row;
     } else if (row.cells.length > 1) {
       if (emptyRows === "nan") yield row;
       else if (emptyRows === undefined && hasData) gap ||= row.line;
-    }
+    } else if (width === 1 && emptyRows === "nan") blanks++;
   }
 }
 
@@ -178,7 +177,9 @@ function read(bytes: Uint8Array, options: CsvOptions<DType>): Table {
       const hint = own.length > width && layout.delimiter === "," ? ". A number with a comma must be in quotes." : "";
       malformed(
         `line ${line}`,
-        `there are ${own.length} cells, but ${names ? "the header has" : "other rows have"} ${width}${hint}`,
+        `there ${own.length === 1 ? "is 1 cell" : `are ${own.length} cells`}, but ${
+          names ? "the header has" : "other rows have"
+        } ${width}${hint}`,
       );
     }
     cells.line = line;

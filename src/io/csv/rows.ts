@@ -46,12 +46,23 @@ function countLines(text: string): number {
   return count;
 }
 
+/** Makes spaces of the quotes in comments, where one that is open would take in the lines after it. */
+function withPlainComments(text: string, delimiter: string): string {
+  if (!text.includes("#") || !text.includes('"')) return text;
+  // Quoted cells are matched too, since a line inside one is no comment.
+  const quotedOrComment = new RegExp(
+    `(?<=^|[\\n"]|${delimiter.replace(/[^]/g, "\\$&")})"[^"]*"?|(?<=^|\\n)[^\\S\\n]*#[^\\n]*`,
+    "g",
+  );
+  return text.replace(quotedOrComment, (text) => isComment({ text }) ? text.replaceAll('"', " ") : text);
+}
+
 /** The last row is what follows the last line ending, and may be empty. */
 function split(text: string, delimiter: string, line: number): Row[] {
   const rows: Row[] = [];
   let start = 0;
   // Papa Parse would drop a byte-order mark, and count from after it.
-  papa.parse<string[]>(text.replace(/^\ufeff/, " "), {
+  papa.parse<string[]>(withPlainComments(text.replace(/^\ufeff/, " "), delimiter), {
     delimiter,
     newline: "\n",
     step({ data, errors, meta: { cursor } }) {
@@ -100,11 +111,17 @@ export function* rowsIn(file: Text, delimiter: string, longest = Infinity): Gene
 }
 
 /** A line that starts with #, unless that is a spreadsheet's error or overflow in the first cell. */
-export function isComment({ text }: Row): boolean {
+export function isComment({ text }: Pick<Row, "text">): boolean {
   return text.trimStart()[0] === "#" && !/^\s*#(N\/A|DIV\/0!|[A-Z]+[!?]|#+(?=[,;\t|]))/.test(text);
 }
 
 /** A row of empty cells. A lone `""` is not: it is how a missing value is written in a table of one column. */
 export function isEmpty({ cells, text }: Row): boolean {
   return cells.every((cell) => cell.trim() === "") && text !== '""';
+}
+
+/** In a title or a comment, which is not used, a wrong quote does harm only if it takes in other lines. */
+export function checkQuotes(row: Row, isUsed: boolean): void {
+  const fault = row.fault ?? (!isUsed && isComment(row) ? "one is open" : undefined);
+  if (fault && (isUsed || row.text.includes("\n"))) malformed(`line ${row.line}`, `the quotes are wrong (${fault})`);
 }
