@@ -133,3 +133,9 @@ test("a sparse archive's parts are checked", () => {
     expect(contents(io.readSparseNpz(io.writeSparseNpz(vector)))).toEqual(contents(vector));
   }
 });
+
+test("an archive that is packed with bzip2 is not called damaged", () => {
+  const bytes = io.writeNpz({ a: lz.ones([1]) });
+  bytes[Buffer.from(bytes).indexOf("PK\x01\x02") + 10] = 12;
+  expectRefusal(() => io.readNpz(bytes), "zip method 12");
+});

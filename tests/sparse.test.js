@@ -171,3 +171,12 @@ test.each([
   expect(make).toThrow(kind);
   expect(make).toThrow(message);
 });
+
+test("fromCoo refuses a shape that is nearly all empty rows, unless one axis is short", () => {
+  const entry = { rows: [0], columns: [0], values: [1] };
+  expect(() => lz.sparse.fromCoo({ shape: [1e9, 1e9], ...entry })).toThrow(lz.MemoryError);
+  expect(() => lz.sparse.fromCoo({ shape: [2 ** 25 + 65, 1e9], ...entry })).toThrow("at most 33554496 long");
+  for (const shape of [[1e9, 3], [3, 1e9], [2e9, 1]]) {
+    expect(lz.sparse.fromCoo({ shape, ...entry }).shape).toEqual(shape);
+  }
+});

@@ -6,16 +6,13 @@ import { type Shape, showShape } from "../../fusion/shape.ts";
 import { fail } from "../core/check.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { type CsrParts, toCsr } from "../sparse/convert.ts";
-import { axesFor } from "../sparse/rules/rearrange.ts";
+import { whyTooEmpty } from "../sparse/create.ts";
 import { keepingName, malformed } from "./file.ts";
 
-const MAX_EMPTY_LINES = 2 ** 27;
-
-/** A pattern takes memory for each of its rows, however few entries back up the shape that a header claims. */
+/** Refuses a shape that a header claims, if too few entries back it up. */
 export function checkBacked(shape: Shape, count: number, where: string): void {
-  if (shape.length === 2 && shape[axesFor(shape)![0]] > MAX_EMPTY_LINES + count) {
-    malformed(where, `shape ${showShape(shape)} with ${count} entries has more than ${MAX_EMPTY_LINES} empty rows`);
-  }
+  const excess = whyTooEmpty(shape, count);
+  if (excess) malformed(where, excess);
 }
 
 export function checkMatrix(x: NDArray, what: string): NDArray {

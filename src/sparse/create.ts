@@ -1,7 +1,7 @@
 // Sparse arrays from their parts, and from dense arrays.
 
 import type { DType } from "../../fusion/dtype.ts";
-import { DTypeError, IndexError, LazuliError, ShapeError } from "../../fusion/errors.ts";
+import { DTypeError, IndexError, LazuliError, MemoryError, ShapeError } from "../../fusion/errors.ts";
 import { cast, gather, scalar } from "../../fusion/graph/build.ts";
 import { denseOf, Node } from "../../fusion/graph/node.ts";
 import { type Shape, showShape } from "../../fusion/shape.ts";
@@ -50,6 +50,16 @@ function checkSparseShape(given: Shape): Shape {
   return shape.length === 1 || shape.length === 2
     ? shape
     : fail(ShapeError, `a sparse array has one axis or two, but the shape is ${showShape(shape)}`);
+}
+
+const FREE_ROWS = 2 ** 25, ROWS_PER_ENTRY = 64;
+
+/** A pattern takes memory for each row, or each column if those are fewer. This says why `count` entries are too few. */
+export function whyTooEmpty(shape: Shape, count: number): string | undefined {
+  const most = FREE_ROWS + ROWS_PER_ENTRY * count;
+  if (shape.length !== 2 || !(shape[axesFor(shape)![0]] > most)) return;
+  return `shape ${showShape(shape)} has too many empty rows and columns, which take memory: with this number of ` +
+    `entries (${count}), one axis must be at most ${most} long. Renumber the rows or columns that are in use.`;
 }
 
 /** `length` indices, each of which lies in [0, limit). They may be the caller's own array. */
@@ -154,6 +164,8 @@ function fromCompressed(name: string, order: Axes): FromCompressed {
  */
 export const fromCoo: FromCoo = ((parts: SparseParts<Data, DType> & { rows?: IndexList; columns?: IndexList }) => {
   const { shape, values, count } = opened("fromCoo", parts, ["rows", "columns"]);
+  const excess = whyTooEmpty(shape, count);
+  if (excess) fail(MemoryError, excess);
   // `toCoo` gives a vector as one row.
   if (shape.length === 1 && parts.rows && parts.columns) checkedIndices(parts.rows, "rows", count, 1);
   const names = shape.length === 2

@@ -12,7 +12,7 @@ import { take } from "../../ops/indexing.ts";
 import { matrixTranspose, reshape } from "../../ops/views.ts";
 import { unstack } from "../../ops/assemble.ts";
 import { toCoo } from "../../sparse/convert.ts";
-import { fromCoo, fromCsc, fromCsr } from "../../sparse/create.ts";
+import { fromCoo, fromCsc, fromCsr, type IndexList } from "../../sparse/create.ts";
 import { blamingFile, type Bytes, checkArray, defineReader, keepingName, malformed } from "../file.ts";
 import { checkBacked, checkMatrix, rowsOf } from "../sparse.ts";
 import { fromNpy, readHeader, toNpy, withHeader } from "./npy.ts";
@@ -23,11 +23,16 @@ type Part = (name: string) => NDArray;
 
 type Indices = NDArray<IntegerType>;
 
+function fromEntries(shape: Shape, rows: IndexList, columns: IndexList, values: NDArray): NDArray {
+  checkBacked(shape, values.size, 'array "shape"');
+  return fromCoo({ shape, rows, columns, values });
+}
+
 function coordinates(shape: Shape, part: Part, isStacked: boolean): NDArray {
   const values = part("data");
   if (isStacked && part("coords").shape[0] !== shape.length) fail(ShapeError, "coords needs one row for each axis");
   const [rows, columns] = (isStacked ? unstack(part("coords")) : [part("row"), part("col")]) as Indices[];
-  return fromCoo({ shape, rows, columns, values });
+  return fromEntries(shape, rows, columns, values);
 }
 
 /** Compressed rows of dense blocks. */
@@ -49,7 +54,7 @@ function blocks(shape: Shape, part: Part): NDArray {
       columns[entry] = Number(places[block]) * width + i % width;
     }
   }
-  return fromCoo({ shape, rows, columns, values: reshape(data, [data.size]) });
+  return fromEntries(shape, rows, columns, reshape(data, [data.size]));
 }
 
 /** `data[k, j]` is in column j of the diagonal `offsets[k]`. As in SciPy, its zeros are padding. */
@@ -70,7 +75,7 @@ function diagonals(shape: Shape, part: Part): NDArray {
     }
   });
   const values = take(reshape(data, [data.size]), array(sources.subarray(0, count)));
-  return fromCoo({ shape, rows: rows.subarray(0, count), columns: columns.subarray(0, count), values });
+  return fromEntries(shape, rows.subarray(0, count), columns.subarray(0, count), values);
 }
 
 function read(bytes: Uint8Array): NDArray {
@@ -98,7 +103,6 @@ function read(bytes: Uint8Array): NDArray {
       const [indptr, indices] = [part("indptr"), part("indices")] as Indices[];
       return (format === "csr" ? fromCsr : fromCsc)({ shape, indptr, indices, values: part("data") });
     }
-    checkBacked(shape, fileOf("data").length, 'array "shape"');
     if (format === "coo") return coordinates(shape, part, files.has("coords"));
     const convert = format === "bsr" ? blocks : format === "dia" ? diagonals : undefined;
     return convert ? evaluate(convert(shape, part)) : fail(DTypeError, "the formats are csr, csc, coo, bsr and dia");

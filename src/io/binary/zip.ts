@@ -15,6 +15,7 @@ export interface Member {
 }
 
 const END = 0x06054b50, ZIP64_LOCATOR = 0x07064b50, DIRECTORY_ENTRY = 0x02014b50;
+const STORED = 0, DEFLATED = 8;
 
 function guarded<T>(bytes: Uint8Array, body: () => T): T {
   try {
@@ -59,7 +60,10 @@ export function membersOf(bytes: Uint8Array): Member[] {
     const checksums = storedChecksums(bytes), members = new Map<string, Member>();
     let packed = 0;
     fflate.unzipSync(bytes, {
-      filter({ name, size, originalSize }) {
+      filter({ name, size, originalSize, compression }) {
+        if (compression !== STORED && compression !== DEFLATED) {
+          malformed(describe(name), `cannot unpack zip method ${compression}: pack the archive again with deflate`);
+        }
         // Members that share their data are how a zip bomb passes deflate's ratio of 1032 to 1.
         if ((packed += size) > bytes.length) malformed(describe(name), "the members claim more than the archive holds");
         if (members.has(name)) malformed(describe(name), "the archive has two members of this name");
