@@ -117,6 +117,7 @@ test.each([
   ["bob,rome,1\nann,oslo,\n", 2, [1, NaN]],
   ["bob,rome,\nann,oslo,2\n", 2, [NaN, 2]],
   ["bob,\nann,2\n", 1, [NaN, 2]],
+  ["bob,rome,1\nann,oslo,\ndan,bern,\n", 2, [1, NaN, NaN]],
 ])("a row of %j that lacks its number is not dropped as a title or names", (text, place, expected) => {
   expectRefusal(() => read(text, { columns: [place] }), "may be names or data");
   expect(read(text, { columns: [place], header: false })[1].flat()).toEqual(expected);
@@ -130,6 +131,7 @@ test("a header below what looks like data needs skipLines", () => {
 
 test.each([
   ["K,Na\n1,2\n", {}, ["K", "Na"], [[1, 2]]],
+  ['"a ""b""",1\nc,2\n', { columns: [1] }, undefined, [[1], [2]]],
   ["Na\n1\n", {}, ["Na"], [[1]]],
   ["true,predicted\n1,2\n", {}, ["true", "predicted"], [[1, 2]]],
   ["name,true\nbob,2\n", { columns: [1] }, ["true"], [[2]]],

@@ -72,6 +72,7 @@ function commonWidth(rows: Row[]): number {
 
 const filledOf = ({ cells }: Row) => cells.filter(isFilled);
 const isFlag = (cell: string) => /^\s*(true|false)\s*$/i.test(cell);
+const quotesIn = (text: string) => text.split('"').length - 1;
 const isAllText = (row: Row) => filledOf(row).length > 0 && filledOf(row).every(isText);
 
 /** Whether a row that holds numbers, or what look like them, names the columns all the same. */
@@ -80,7 +81,7 @@ function isNumericHeader([first, ...others]: Row[], width: number): boolean {
   // pandas writes an index with no name, and columns named by their number.
   if (width > 2 && cells.every((cell, i) => cell === (i === 0 ? "" : `${i - 1}`))) return true;
   if (others.length === 0) return false;
-  const isQuoted = text.split('"').length > 2 * width && text !== '""' &&
+  const isQuoted = quotesIn(text) - 2 * quotesIn(cells.join("")) >= 2 * width && text !== '""' &&
     !cells.every((cell) => cell.includes(",") && isNumber(cell));
   if (isQuoted && others.every((row) => !row.text.includes('"'))) return true;
   const odd = cells.find((cell, i) => isText(cell) && others.every((row) => !isText(row.cells[i] ?? "")));
@@ -112,9 +113,10 @@ function resembles(row: Row | undefined, model: Row | undefined): boolean {
 
 /** Where data has columns of text, a row that lacks its numbers looks like a title or a header. */
 function refuseIfData(rows: Row[], at: number, header: boolean | undefined): void {
-  const before = rows[at - 1], row = rows[at], next = rows[at + 1];
-  const isAmongData = before && !areApart(before, row) && before.cells.length === row.cells.length &&
-    resembles(before, next ?? before);
+  const hasNumber = ({ cells }: Row) => cells.some(isNumber), row = rows[at], next = rows[at + 1];
+  const before = rows.slice(0, at).findLast(hasNumber), after = rows.slice(at + 1).find(hasNumber);
+  const isAmongData = before?.cells.length === row.cells.length && !areApart(rows[at - 1], row) &&
+    resembles(before, after ?? before);
   if (!isAmongData && (header || !resembles(row, next))) return;
   malformed(
     `line ${row.line}`,
