@@ -87,3 +87,17 @@ test.each([
   "svmlight refuses %j",
   (text, message, options) => expectRefusal(() => svmlight(text, options), message),
 );
+
+test("an entry reads the same however it is spaced", () => {
+  const read = (entries) =>
+    lz.sparse.toCoo(
+      io.readMatrixMarket(bytesOf(`%%MatrixMarket matrix coordinate real general\n2 1000000000 2\n${entries}`)),
+    );
+  const expected = read("1 99999999 .5\n2 1000000000 -1234567890.12345\n");
+  expect([[...expected.columns], [...expected.values]]).toEqual([[99999998, 999999999], [0.5, -1234567890.12345]]);
+  expect(read(" 01  99999999 +0.5 \r\n2\t1000000000\t-001234567890.123450")).toEqual(expected);
+  for (const end of ["", " ", " %5", " \n5"]) {
+    expectRefusal(() => read(`1 1 1\n2 22222${end}`), "line 4: expected a value");
+  }
+  expectRefusal(() => read("1 1 1\n3 1 1\n"), "line 4: row 3 is not between 1 and 2");
+});

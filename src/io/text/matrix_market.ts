@@ -85,6 +85,7 @@ function startEntry(scanner: Scanner, entry: number, count: number): void {
 }
 
 function endEntry(scanner: Scanner): void {
+  if (scanner.takeNewline()) return;
   if (scanner.hasWord()) scanner.expected("the end of the line, which holds one entry");
   scanner.skipLine();
 }
@@ -135,13 +136,22 @@ function readEntries(scanner: Scanner, { shape, field, mirror, count }: Header, 
   const room = mirror ? 2 * count : count, values = new Values(dtype, scanner, room), hasValues = field !== "pattern";
   const rows = newArray("int32", room) as Int32Array, columns = newArray("int32", room) as Int32Array;
   // The line of the first entry above the diagonal, and of the first below.
-  const firsts = [0, 0];
+  const firsts = [0, 0], height = shape[0] | 0, width = shape[1] | 0;
   for (let entry = 0; entry < count; entry++) {
-    startEntry(scanner, entry, count);
-    const at = values.count, row = rows[at] = readIndex(scanner, "row", shape[0]);
-    scanner.toWord("a column number");
-    const column = columns[at] = readIndex(scanner, "column", shape[1]);
-    if (hasValues) scanner.toWord("a value");
+    let row = scanner.plainIndex(height) - 1;
+    if (row < 0) {
+      startEntry(scanner, entry, count);
+      row = readIndex(scanner, "row", height);
+      scanner.toWord("a column number");
+    }
+    let column = scanner.plainIndex(width) - 1;
+    if (column < 0) {
+      column = readIndex(scanner, "column", width);
+      if (hasValues) scanner.toWord("a value");
+    }
+    const at = values.count;
+    rows[at] = row;
+    columns[at] = column;
     values.push(hasValues ? scanner.value("a value") : 1);
     if (mirror && row !== column) {
       firsts[Number(row > column)] ||= scanner.line;

@@ -61,6 +61,13 @@ export class Scanner implements Source {
     this.at = at + (byte === CR && byteAt(this.bytes, at + 1) === LF ? 2 : 1);
   }
 
+  /** The same, if the cursor is on a line feed. */
+  takeNewline(): boolean {
+    if (this.at >= this.bytes.length || !this.take(LF)) return false;
+    this.line++;
+    return true;
+  }
+
   /** Goes to the next word, past blank lines and comments, and says whether there is one. */
   findWord(): boolean {
     while (!this.hasWord()) {
@@ -105,19 +112,33 @@ export class Scanner implements Source {
     return at > first ? value : -1;
   }
 
+  /** Reads a number from 1 to `most` and the one space after it, as most files have them. Else it gives 0, and stays. */
+  plainIndex(most: number): number {
+    const { bytes } = this, end = Math.min(bytes.length - 1, this.at + 9);
+    let { at } = this, value = 0, byte = byteAt(bytes, at);
+    for (; at < end && byte >= ZERO && byte < COLON; byte = bytes[++at]) value = 10 * value + byte - ZERO | 0;
+    if (byte !== SPACE || value < 1 || value > most || !(at < end && bytes[at + 1] > PLUS)) return 0;
+    this.at = at + 1;
+    return value;
+  }
+
   /** Reads a number, and leaves the cursor on what follows. Fortran's `1D+3` is one too. */
   number(what: string): number {
     const { bytes } = this, start = this.#start = this.at, lead = byteAt(this.bytes, start);
     // Signs are often random, so they take no branch.
     const sign = 1 - 2 * Number(lead === MINUS), first = start + (Number(lead === MINUS) | Number(lead === PLUS));
-    let at = first, high = 0, low = 0, lowDigits = 0, dropped = 0, point = -1;
+    // The first 15 digits gather in two int32, whose steps take less time than a double's.
+    let at = first, head = 0, next = 0, scale = 1, low = 0, lowDigits = 0, dropped = 0, point = -1;
     for (const end = bytes.length; at < end; at++) {
       const digit = bytes[at] - ZERO;
       if (digit < 0 || digit > 9) {
         if (digit !== POINT - ZERO || point >= 0) break;
         point = at;
-      } else if (high < 1e14) high = 10 * high + digit;
-      else if (lowDigits < 15) {
+      } else if (head < 1e8) head = 10 * head + digit | 0;
+      else if (scale < 1e6) {
+        next = 10 * next + digit | 0;
+        scale = 10 * scale | 0;
+      } else if (lowDigits < 15) {
         low = 10 * low + digit;
         lowDigits++;
       } else dropped++;
@@ -128,7 +149,7 @@ export class Scanner implements Source {
     // One of d, D, e and E.
     if ((byteAt(this.bytes, at) | 33) === 101) power += this.#exponent(what);
     if (this.at - first > MAX_WORD) this.refuse(`a number is longer than ${MAX_WORD} characters`);
-    const value = toDouble(high, low, lowDigits, power);
+    const value = toDouble(head * scale + next, low, lowDigits, power);
     return value === value ? sign * value : Number(this.digits());
   }
 
