@@ -45,7 +45,7 @@ export interface Blas extends Record<FloatType, Routines> {
 
 const ROW_MAJOR = 101, COLUMN_MAJOR = 102, AS_IS = 111, TRANSPOSED = 112, UPPER = 121;
 /** Each thread needs this many multiply-adds to be worth waking. */
-const TERMS_PER_THREAD = 2 ** 21;
+const TERMS_PER_THREAD = 2 ** 20;
 
 /** `c = a b`, or `c += a b`. With no `b`, it is the upper triangle of `a aᵀ`, and the rows of `c` are contiguous. */
 export interface Multiplication {

@@ -17,6 +17,9 @@ import { PARAM_BYTES } from "../wasm/indices.ts";
 import type { WasmKernel } from "../wasm/kernel.ts";
 import type { Engine } from "./engine.ts";
 
+/** Beside a native call, less work than this is not worth taking the cores back from the library's threads. */
+const WORTH_A_HANDOVER = 2 ** 21;
+
 /** A slot's number among all those of its plan. */
 export type Numbering = (slot: Slot) => number;
 
@@ -190,11 +193,11 @@ export class WasmStep {
   }
 
   #launch(pool: Pool, at: Addresses, addresses: readonly number[], args: readonly Argument[], alone: boolean): boolean {
-    const { phases } = this.#lowered;
+    const { phases, code } = this.#lowered, least = phases.length > code.length ? WORTH_A_HANDOVER : 0;
     for (let i = 0; i < phases.length; i++) {
       const phase = phases[i];
       if ("call" in phase) phase.call((slot, start) => this.#elementsOf(slot, start, addresses, at.params), args);
-      else if (!pool.launch(this.#kernel!, phase, at, alone)) return false;
+      else if (!pool.launch(this.#kernel!, phase, at, alone || phase.work < least)) return false;
     }
     return true;
   }
