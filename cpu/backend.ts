@@ -56,6 +56,11 @@ export class CpuBackend implements Backend {
     return this.#engine.threads;
   }
 
+  /** Whether a routine that runs now may use a native library. */
+  get usesNative(): boolean {
+    return this.#engine.native !== undefined;
+  }
+
   /** Plans from now on offer their products to `native`. */
   useNative(native: NativeProducts | undefined): void {
     this.#engine.native = native;

@@ -138,6 +138,28 @@ describe.skipIf(!hasBlas)("with BLAS", () => {
     });
   });
 
+  test.each([true, false])(
+    "an evicted factorisation keeps its bits when BLAS goes from %p to the other",
+    async (isOn) => {
+      const a = new Dice(8).reals([200, 200], "float64"), { linalg } = lz;
+      await (isOn ? useBlas() : stopBlas());
+      const results = [linalg.inv(a), linalg.solveTriangular(lz.add(lz.triu(a), lz.eye(200)), a)].map((x) =>
+        lz.evaluate(x)
+      );
+      const first = read(results);
+      await (isOn ? stopBlas() : useBlas());
+      using({ heapBytes: 1000 }, () => {
+        lz.evaluate(lz.exp(lz.linspace(0, 1, 1e5)));
+        read(results).forEach((values, i) => expectSame(values, first[i]));
+      });
+    },
+  );
+
+  test("a matrix of subnormal numbers has a solution and a determinant", async () => {
+    const a = lz.evaluate(lz.multiply(new Dice(9).reals([60, 60], "float64"), 1e-310));
+    await compare(() => [lz.linalg.solve(a, a), ...Object.values(lz.linalg.slogdet(a))], 1e-6);
+  });
+
   test.each(["float64", "float32"])("LAPACK's %s factorisations agree with ours", async (dtype) => {
     const dice = new Dice(7), { linalg } = lz, tolerance = dtype === "float32" ? 2e-3 : 1e-9;
     const [square, tall, b] = [[2, 130, 130], [200, 64], [130, 3]].map((shape) => dice.reals(shape, dtype));

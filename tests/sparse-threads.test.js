@@ -3,6 +3,7 @@
 import { afterAll, beforeAll, describe, expect, spyOn, test } from "bun:test";
 import { Pool } from "../cpu/threads/pool.ts";
 import * as lz from "../mod.ts";
+import { runPass, taken } from "../src/sparse/patterns/pass.ts";
 import { JS, onThreads, PATIENCE, using, WASM } from "./support/settings.js";
 
 let seed = 0;
@@ -82,4 +83,21 @@ describe.each(CASES)("%s", (_, height, width, skew) => {
     expect(launch.mock.calls.some(([{ id }]) => id < 0)).toBe(true);
     expect(launch.mock.results.every(({ value }) => value)).toBe(true);
   }, PATIENCE);
+});
+
+test("a task that workers cannot run gives the right result, and is not sent to them again", () => {
+  const unsent = (unit) => unit + 1;
+  const start = ({ out }) => (first, end) => {
+    // Long enough for a worker to claim a unit.
+    for (const until = performance.now() + 5; performance.now() < until;);
+    for (let unit = first; unit < end; unit++) out[unit] = unsent(unit);
+  };
+  const task = { start, uses: [] }, pass = { name: "count", given: {}, made: { out: ["int32", 8192] }, units: 8192 };
+  onThreads(2, () => {
+    launch.mockClear();
+    for (let i = 0; i < 4; i++) {
+      expect(taken(runPass(task, { ...pass, work: 2 ** 20 }).out)).toEqual(new Int32Array(8192).map((_, i) => i + 1));
+    }
+    expect(launch.mock.results.filter(({ value }) => !value).length).toBeLessThan(2);
+  });
 });

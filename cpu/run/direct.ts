@@ -19,6 +19,8 @@ const NO_ADDRESSES = { params: 0, scratch: 0, scratchStride: 0 };
 export class Direct {
   #lastTask = 0;
   #steps = new Lru<string, WasmStep>(CACHED_STEPS);
+  /** The tasks that workers cannot run: a bundler has rewritten them, or the runtime forbids generated code. */
+  readonly #unshared = new WeakSet<object>();
 
   constructor(readonly engine: Engine) {}
 
@@ -29,8 +31,11 @@ export class Direct {
 
   /** Runs a step on floats in the heap, which it may both read and write. `name` and the arrays' types and sizes identify it. */
   launch(name: string, arrays: readonly (Float32Array | Float64Array)[], build: (slots: Slot[]) => Step): void {
-    const { heap, pool, threads } = this.engine, { failures } = pool;
-    const key = arrays.reduce((text, { length, byteLength }) => `${text} ${length} ${byteLength}`, name);
+    const { heap, native, pool, threads } = this.engine, { failures } = pool;
+    const key = arrays.reduce(
+      (text, { length, byteLength }) => `${text} ${length} ${byteLength}`,
+      `${name} ${!native}`,
+    );
     let step = this.#steps.get(key);
     if (!step) {
       forgetInterned();
@@ -57,8 +62,9 @@ export class Direct {
     }
     this.#lastTask = this.#lastTask - 1 | 1 << 31;
     const script = { id: this.#lastTask, bytes: scriptOf(task, job), phases: [run], callbacks: [] };
-    if (!this.engine.pool.launch(script, { phase: 0, units, work }, NO_ADDRESSES, false)) {
+    if (!this.engine.pool.launch(script, { phase: 0, units, work }, NO_ADDRESSES, this.#unshared.has(task))) {
       task.start(job, newArray)(0, units);
+      this.#unshared.add(task);
     }
   }
 }

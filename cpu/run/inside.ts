@@ -30,6 +30,7 @@ export class InsideRun implements Executable, Replayable<CpuBuffer> {
   readonly #steps: (WasmStep | ArrayStep)[];
   readonly #offsets: number[];
   readonly #isPure: boolean;
+  readonly #mayGoNative: boolean;
   readonly #operandBytes: number;
   #threads = 0;
   #arenaBytes = 0;
@@ -46,6 +47,7 @@ export class InsideRun implements Executable, Replayable<CpuBuffer> {
     });
     this.#offsets = temporaries.map((slot) => plan.offsets.get(slot)!);
     this.#isPure = !calls.includes(true);
+    this.#mayGoNative = plan.steps.some((step) => isJsCall(step) && step.routine.mayGoNative);
     this.work = this.#steps.reduce((sum, step) => sum + step.work, 0);
     this.resultBytes = results.reduce((sum, slot) => sum + bytesOf(slot), 0);
     this.#operandBytes = plan.inputs.reduce((sum, slot) => sum + bytesOf(slot), this.resultBytes);
@@ -58,7 +60,9 @@ export class InsideRun implements Executable, Replayable<CpuBuffer> {
     while (inputs.some(isMissing)) for (const input of inputs) if (input.isMissing) heap.revive(input);
     const results = this.#compute(inputs, args);
     if (results === undefined) return this.#outside().run(inputs, args);
-    const recipe = this.#isPure && !transient && this.resultBytes > TINY_BYTES
+    // A routine picks its library as it runs, and another one would give other bits, or a vector of the other sign.
+    const isRepeatable = this.#isPure && !(this.#mayGoNative && this.engine.native);
+    const recipe = isRepeatable && !transient && this.resultBytes > TINY_BYTES
       ? recipeFor(this, inputs, args, results)
       : undefined;
     for (let i = 0; i < results.length; i++) {
@@ -70,7 +74,15 @@ export class InsideRun implements Executable, Replayable<CpuBuffer> {
   }
 
   replay(inputs: readonly CpuBuffer[], args: readonly Argument[], targets: readonly CpuBuffer[]): void {
-    const { heap } = this.engine, results = this.#compute(inputs, args);
+    const { engine } = this, { heap, native } = engine;
+    let results;
+    try {
+      // No routine that has a recipe used a library.
+      engine.native = undefined;
+      results = this.#compute(inputs, args);
+    } finally {
+      engine.native = native;
+    }
     if (results === undefined) throw new MemoryError("out of memory: no room to compute an evicted array again");
     results.forEach((result, i) => {
       if (targets[i].isMissing && targets[i].recipe) heap.transfer(result, targets[i]);

@@ -30,15 +30,21 @@ export type Kind =
   | "routine"
   | "sparse";
 
-/** Work that is no loop nest, such as sorting. It runs on whole, stored inputs. */
-export interface Routine {
+interface Work {
   readonly name: string;
+  /** Whether each row of its result, along the last axis, follows from that row of its input, however many there are. */
+  readonly isByRows?: boolean;
+}
+
+/** Work that is no loop nest, such as sorting. It runs on whole, stored inputs. */
+export interface Routine extends Work {
+  /** Whether it hands work to a native library, while one is in use. */
+  readonly mayGoNative?: boolean;
   run(output: TypedArray, inputs: TypedArray[], params: readonly number[]): void;
 }
 
 /** A routine that writes its own loops, which the CPU compiles and shares among threads like a kernel's. */
-export interface LoopRoutine {
-  readonly name: string;
+export interface LoopRoutine extends Work {
   /** The output is the first of `slots`. */
   phases(slots: readonly Slot[], params: readonly number[]): Phase[];
 }

@@ -62,11 +62,15 @@ export function factorisationsOf(library: Library, useThreads: (isLarge: boolean
     factorLu(space, a, b) {
       if (!takes(a)) return;
       const n = a.rows, pivots = new Int32Array(n);
+      let isFinite = false;
       space.scoped(() => {
         const columns = space.matrix(n, n).copy(a.transposed);
         getrf(n, n, columns, pivots);
-        a.copy(columns.transposed);
+        // OpenBLAS multiplies by a pivot's reciprocal, which overflows for a subnormal one.
+        isFinite = columns.largest() < Infinity;
+        if (isFinite) a.copy(columns.transposed);
       });
+      if (!isFinite) return;
       return pivots.reduce((sign, pivot, i) => {
         if (pivot - 1 === i) return sign;
         b?.swapRows(i, pivot - 1);

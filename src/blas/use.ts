@@ -4,7 +4,7 @@ import { productsBy } from "../../cpu/blas/product.ts";
 import { LazuliError } from "../../fusion/errors.ts";
 import { begin, checkOptions, describe, fail } from "../core/check.ts";
 import { backend } from "../core/runtime.ts";
-import { native } from "../linalg/native.ts";
+import { useFactorisations } from "../linalg/native.ts";
 import { loadFfi } from "../native/ffi.ts";
 import { bindBlas, describeLibrary } from "./bind.ts";
 import { findLibrary } from "./find.ts";
@@ -48,8 +48,9 @@ export async function useBlas(options?: BlasOptions): Promise<BlasLibrary> {
   const { path, library } = findLibrary(await loadFfi("useBlas"), given);
   const blas = bindBlas(library, path);
   backend.useNative(productsBy(blas));
-  native.current = factorisationsOf(library, (isLarge) => blas.useThreads(isLarge ? backend.threads : 1));
-  return { path, description: describeLibrary(library) ?? path, hasLapack: native.current !== undefined };
+  const lapack = factorisationsOf(library, (isLarge) => blas.useThreads(isLarge ? backend.threads : 1));
+  useFactorisations(lapack);
+  return { path, description: describeLibrary(library) ?? path, hasLapack: lapack !== undefined };
 }
 
 /**
@@ -62,5 +63,5 @@ export async function useBlas(options?: BlasOptions): Promise<BlasLibrary> {
  * ```
  */
 export function stopBlas(): void {
-  backend.useNative(native.current = undefined);
+  backend.useNative(undefined);
 }

@@ -102,6 +102,7 @@ export function batched(name: string, algorithm: Algorithm, variant?: string, in
   const method = { name, algorithm, inLanes, key: variant ? `${name} (${variant})` : name };
   const work: Routine = {
     name: method.key,
+    mayGoNative: true,
     run: (output, inputs, params) => runAll(method, output as Floats, inputs as Floats[], params),
   };
   return (operands, shapes) => {

@@ -10,12 +10,12 @@ import { matrixProduct } from "../ops/contract.ts";
 import { factorLq, undoReflections } from "./algorithms/householder.ts";
 import { eigenOf, singularOf } from "./algorithms/spectrum.ts";
 import { batched, checkSquare, sidesOf } from "./batch.ts";
-import { native } from "./native.ts";
+import { nativeFactorisations } from "./native.ts";
 import { asRows, transposed } from "./nodes.ts";
 import type { Decomposition } from "./types.ts";
 
 const runLq = /* @__PURE__ */ batched("qr", (space, [a]) => {
-  const taken = native.current?.lqOf(space, a);
+  const taken = nativeFactorisations()?.lqOf(space, a);
   if (taken) return taken;
   const reflections = factorLq(space, a), { rows, columns } = reflections;
   return [a.block(0, 0, a.rows, rows), undoReflections(space, space.identity(rows, columns), reflections, true)];

@@ -1,5 +1,6 @@
 // Lets a native library take over factorisations.
 
+import { backend } from "../core/runtime.ts";
 import type { Matrix } from "./matrix.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -12,4 +13,12 @@ export interface Factorisations {
   singularOf(space: Workspace, a: Matrix, withVectors: boolean): Matrix[] | undefined;
 }
 
-export const native: { current?: Factorisations } = {};
+let loaded: Factorisations | undefined;
+
+export function useFactorisations(factorisations: Factorisations | undefined): void {
+  loaded = factorisations;
+}
+
+export function nativeFactorisations(): Factorisations | undefined {
+  return backend.usesNative ? loaded : undefined;
+}

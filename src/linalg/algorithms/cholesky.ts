@@ -2,7 +2,7 @@
 
 import { Defect } from "../batch.ts";
 import type { Matrix } from "../matrix.ts";
-import { native } from "../native.ts";
+import { nativeFactorisations } from "../native.ts";
 import type { Workspace } from "../workspace.ts";
 import { solveLower } from "./triangular.ts";
 
@@ -11,7 +11,7 @@ const PANEL = 64;
 
 /** Overwrites the lower triangle of `a` with its factor, and the rest with anything. */
 export function factorCholesky(space: Workspace, a: Matrix): void {
-  const outcome = native.current?.factorCholesky(a);
+  const outcome = nativeFactorisations()?.factorCholesky(a);
   if (outcome?.isDefinite) return;
   if (outcome) throw new Defect("is not positive definite");
   for (let done = 0; done < a.rows; done += PANEL) {

@@ -1,7 +1,7 @@
 // The LU factorisation with partial pivoting. Halving the columns leaves nearly all the work to products.
 
 import type { Matrix } from "../matrix.ts";
-import { native } from "../native.ts";
+import { nativeFactorisations } from "../native.ts";
 import type { Workspace } from "../workspace.ts";
 import { halfOf, LEAF, solveLower } from "./triangular.ts";
 
@@ -13,7 +13,7 @@ const NARROW = 8;
  * sign of the permutation. A singular matrix leaves a zero on the diagonal.
  */
 export function factorLu(space: Workspace, a: Matrix, b?: Matrix): number {
-  return native.current?.factorLu(space, a, b) ?? factorColumns(space, a, b, 0, a.columns);
+  return nativeFactorisations()?.factorLu(space, a, b) ?? factorColumns(space, a, b, 0, a.columns);
 }
 
 function factorColumns(space: Workspace, a: Matrix, b: Matrix | undefined, first: number, width: number): number {

@@ -3,7 +3,7 @@
 
 import { range } from "../../../fusion/shape.ts";
 import type { Matrix } from "../matrix.ts";
-import { native } from "../native.ts";
+import { nativeFactorisations } from "../native.ts";
 import type { Workspace } from "../workspace.ts";
 import { bidiagonalize, tridiagonalize } from "./condense.ts";
 import { diagonalizeSymmetric, diagonalizeUpper } from "./diagonalize.ts";
@@ -30,7 +30,7 @@ function unknown(space: Workspace, rows: number, widths: readonly number[]): Mat
 export function eigenOf(space: Workspace, a: Matrix): Matrix[] {
   const n = a.rows;
   for (let i = 0; i + 1 < n; i++) a.row(i, i + 1).copy(a.transposed.row(i, i + 1));
-  const taken = native.current?.eigenOf(space, a);
+  const taken = nativeFactorisations()?.eigenOf(space, a);
   if (taken) return taken;
   const scale = a.normalize();
   if (Number.isNaN(scale)) return unknown(space, n, [1, n]);
@@ -45,7 +45,7 @@ export function eigenOf(space: Workspace, a: Matrix): Matrix[] {
 
 /** The falling singular values of `a`, which is not tall, and perhaps its left and right vectors as rows. */
 export function singularOf(space: Workspace, a: Matrix, withVectors: boolean): Matrix[] {
-  const taken = native.current?.singularOf(space, a, withVectors);
+  const taken = nativeFactorisations()?.singularOf(space, a, withVectors);
   if (taken) return taken;
   const { rows: n, columns } = a, scale = a.normalize();
   if (Number.isNaN(scale)) return unknown(space, n, withVectors ? [1, n, columns] : [1]);
