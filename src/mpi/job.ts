@@ -2,7 +2,7 @@
 // without finishing it, so a rank that fails needs only to exit, after its runtime has printed why.
 
 import { DeviceError, LazuliError } from "../../fusion/errors.ts";
-import { begin, fail } from "../core/check.ts";
+import { begin, describe, fail } from "../core/check.ts";
 import { backend } from "../core/runtime.ts";
 import type { Library } from "../native/ffi.ts";
 import { compare, type Intent } from "./agreement.ts";
@@ -41,6 +41,11 @@ function finishMpi(library: Library, size: number): void {
   withDeadline(library, bindMpi(library, "MPI_Finalize", []));
 }
 
+/** A user's function may throw anything, even what cannot be made a string. */
+function failure(error: unknown): string {
+  return `failed with ${error instanceof Error ? error : describe(error)}`;
+}
+
 /** A collective that is ready: what the ranks must agree on, and then what moves the data. */
 export interface Prepared<R> extends Intent {
   run(): R;
@@ -74,7 +79,7 @@ export class Job {
     try {
       prepared = prepare();
     } catch (error) {
-      this.#meet({ act: `failed with ${error}`, places: [], hasFailed: true });
+      this.#meet({ act: failure(error), places: [], hasFailed: true });
       throw error;
     }
     const disagreement = this.#meet(prepared);
@@ -88,7 +93,7 @@ export class Job {
     try {
       return move();
     } catch (error) {
-      this.#breakdown = `rank ${this.transport.rank} failed with ${error}`;
+      this.#breakdown = `rank ${this.transport.rank} ${failure(error)}`;
       throw error;
     }
   }

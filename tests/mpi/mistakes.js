@@ -43,6 +43,10 @@ alone(() => allReduce(new Float32Array(2)), "LazuliError: allReduce: .*Float32Ar
 alone(() => allReduce([1n]), "LazuliError: allReduce: cannot send 1n");
 alone(() => allReduce(lz.greater(x, 0)), "DTypeError: allReduce: .*bool cannot hold a sum");
 alone(() => allReduce(lz.arange(3), { op: "mean" }), "DTypeError: allReduce: .*int32 cannot hold a mean");
+const throwsBareObject = () => {
+  throw Object.create(null);
+};
+assert.throws(() => allReduce(either(x, lz.map(x, throwsBareObject))), (error) => isOdd || /rank 2 failed/.test(error));
 refused(() => allGather(lz.zeros([2 ** 30, 0])), /^ShapeError: allGather: .*past the limit/);
 
 // Even on a captured array, which a compiled function would send only once.
