@@ -49,6 +49,7 @@ test("random graphs have the same values streamed and whole", () => {
 const dice = new Dice(1), CAPACITY = 2 ** 21;
 const dense = dice.wholes([8000, 50], "float64"), w = dice.wholes([50], "float64"), y = dice.wholes([8000], "float64");
 const rows = dice.array([30], "int32", () => dice.between(-8000, 7999));
+const wide = dice.wholes([100, 50], "float64");
 const residual = (X, w) => lz.subtract(lz.matmul(X, w), y);
 
 const JOBS = {
@@ -62,6 +63,15 @@ const JOBS = {
   "a stencil": (X) => lz.sum(lz.abs(lz.diff(X, { axis: 0 }))),
   "one element, and one row": (X) => [lz.slice(X, [1234, 7]), lz.sum(lz.multiply(X, lz.slice(X, [-1])))],
   "chosen rows": (X) => lz.take(X, rows, { axis: 0 }),
+  "many chosen rows, in a product": (X) => lz.matmul(lz.take(X, lz.argsort(y), { axis: 0 }), w),
+  "a product with sorted labels": (X) => lz.matmul(lz.sort(y), X),
+  "a product with sorted scores": (X) => lz.matmul(lz.sort(lz.matmul(X, w)), X),
+  "a product with a large expression": (X) => lz.sum(lz.matmul(X, lz.transpose(lz.abs(wide)))),
+  "a large lazy table": (X) => lz.sum(lz.take(lz.abs(y), lz.astype(X, "int32"))),
+  "the order of each row": (X) => [lz.sort(X, { axis: 1 }), lz.argsort(X, { axis: 1 }), lz.median(X, { axis: 1 })],
+  "the order of long rows": (X) => lz.sort(lz.reshape(X, [200, 2000]), { axis: 1 }),
+  "the largest of each row": (X) => Object.values(lz.topK(X, 2)),
+  "sums of two halves": (X) => lz.sum(lz.reshape(X, [2, -1]), { axis: 1 }),
   "a histogram": (X) => lz.accumarray(lz.astype(lz.abs(X), "int32"), 1, { size: 4 }),
   "a large result": (X) => [lz.add(X, 1), lz.transpose(X)],
 };
@@ -111,6 +121,18 @@ test("a result too long for one typed array is kept in several", () => {
   squeezed({ capacity: CAPACITY, chunkBytes: 300_008 }, () => {
     const X = lz.evaluate(lz.add(dense, 1));
     read([X, lz.sum(X, { axis: 1 })]).forEach((actual, i) => expectSame(actual, expected[i]));
+  });
+});
+
+test("printing, or taking rows far apart, brings in no large window", () => {
+  const apart = (X) => lz.slice(X, [[0, null, 1500]]), text = `${dense}`, [expected] = read(apart(dense));
+  squeezed({ capacity: CAPACITY, chunkBytes: 300_008 }, () => {
+    const X = lz.evaluate(lz.add(dense, 0)), window = spyOn(backend.streaming, "window");
+    expect(`${X}`).toBe(text);
+    expectSame(read(apart(X))[0], expected);
+    const lengths = window.mock.calls.map(([, , length]) => length);
+    window.mockRestore();
+    expect(Math.max(...lengths)).toBeLessThan(dense.size / 8);
   });
 });
 

@@ -4,12 +4,13 @@ import type { Buffer } from "../backend.ts";
 import { BadIndex } from "../fault.ts";
 import { cast, concat, filled, gather, map, reduce, reshape, scalar, scatter, type Trust } from "../graph/build.ts";
 import { viewAxes } from "../graph/layout.ts";
-import type { Node } from "../graph/node.ts";
+import { type Node, sortedGraph } from "../graph/node.ts";
 import { accumulatorOf } from "../ir/expr.ts";
 import { type Fold, isSearch } from "../ops.ts";
-import { checkStorable, range, sizeOf } from "../shape.ts";
+import { checkStorable, sizeOf } from "../shape.ts";
 import type { Block, Pass } from "./block.ts";
 import { alike, axesUnder, lastAtMost, viewRule, WHOLE } from "./rules.ts";
+import type { Survey } from "./survey.ts";
 
 /** Computes one node in a pass. Jobs of the same `length` share their blocks. */
 export interface Job {
@@ -119,16 +120,20 @@ function picking(node: Node, pass: Pass): Job | undefined {
   if (node.kind !== "gather" || node.params[0] > 0 || indices.size !== indices.shape[0]) return;
   if (!pass.survey.canSupply(node, { axes: [0, WHOLE] })) return;
   const rows = source.shape[0], inner = source.size / rows, whole = assemblyOf(node, pass);
-  let places: number[] = [], wanted: number[] | undefined;
-  function sorted(): number[] {
-    const given = Array.from(pass.read(indices) as ArrayLike<number | bigint>, (value) => {
-      const index = Number(value);
+  let pairs: Int32Array, wanted: Int32Array | undefined;
+  /** The rows in order, after a sentinel for searches. Each is the high word of a pair, whose low word is its place. */
+  function sorted(): Int32Array {
+    const given = pass.read(indices), rising = new Int32Array(given.length + 1).fill(-1);
+    pairs = new Int32Array(2 * given.length);
+    for (let i = 0; i < given.length; i++) {
+      const index = Number(given[i]);
       if (index < -rows || index >= rows) throw new BadIndex(index, rows);
-      return index < 0 ? index + rows : index;
-    });
-    places = range(given.length).sort((i, j) => given[i] - given[j]);
-    // The first is a sentinel for searches.
-    return [-1, ...places.map((place) => given[place])];
+      pairs[2 * i] = i;
+      pairs[2 * i + 1] = index < 0 ? index + rows : index;
+    }
+    new BigInt64Array(pairs.buffer).sort();
+    for (let i = 0; i < given.length; i++) rising[i + 1] = pairs[2 * i + 1];
+    return rising;
   }
   const before = (row: number) => lastAtMost(wanted ??= sorted(), row - 1);
   return {
@@ -138,11 +143,18 @@ function picking(node: Node, pass: Pass): Job | undefined {
     step: (block, start, length) => before(start + length) > before(start) ? [block.cut(source, 0, start, length)] : [],
     take(result, start, length) {
       for (let i = before(start), end = before(start + length); i < end; i++) {
-        whole().copy(places[i] * inner, result, (wanted![i + 1] - start) * inner, inner);
+        whole().copy(pairs[2 * i] * inner, result, (wanted![i + 1] - start) * inner, inner);
       }
     },
     finish: () => whole().finish(),
   };
+}
+
+/** The first of `nodes` that fits by itself, such as the sorted labels of data that does not. What reads it can then stream. */
+export function inOnePiece(nodes: ReadonlySet<Node>, { streaming }: Survey): Job[] | undefined {
+  const bytesFor = (node: Node) => sortedGraph([node]).reduce((sum, x) => sum + (x.buffer ? x.bytes : 0), node.bytes);
+  const node = [...nodes].find((node) => bytesFor(node) <= streaming.capacity / 2);
+  return node && [{ node, length: 1, step: () => [], finish: () => node }];
 }
 
 export function jobFor(node: Node, pass: Pass): Job | undefined {

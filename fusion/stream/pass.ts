@@ -7,7 +7,7 @@ import { alias, listeners, stored } from "../graph/build.ts";
 import { isHeavy, Node } from "../graph/node.ts";
 import { checkStorable, MAX_LENGTH } from "../shape.ts";
 import { Block, type Pass } from "./block.ts";
-import { type Job, jobFor } from "./jobs.ts";
+import { inOnePiece, type Job, jobFor } from "./jobs.ts";
 import { edgesOf } from "./rules.ts";
 import { Survey } from "./survey.ts";
 
@@ -19,23 +19,32 @@ const AT_HAND_FACTOR = 12;
 
 /** The jobs that can run now. Small results come first, because they may let the large ones stream. */
 function jobsFor(roots: readonly Node[], pass: Pass): Job[] {
-  const { survey } = pass, seen = new Set(roots), small: Job[] = [], large: Job[] = [];
+  const { survey } = pass, seen = new Set(roots), small: Job[] = [], large: Job[] = [], stuck = new Set<Node>();
   for (const node of seen) {
     if (!survey.isBig(node) || node.inputs.length === 0) continue;
-    const isLarge = survey.isLarge(node), isStored = isHeavy(node.kind) || node.kind === "concat";
+    const isLarge = survey.isLarge(node), isPicked = node.kind === "gather" && !survey.ruleFor(node, 0);
+    const isStored = isHeavy(node.kind) || node.kind === "concat" || isPicked;
     const job = (!isLarge || roots.includes(node) || (isStored && node.size <= MAX_LENGTH)) && jobFor(node, pass);
     if (job) (isLarge ? large : small).push(job);
-    else for (const input of node.inputs) seen.add(input);
+    else {
+      if (isHeavy(node.kind)) stuck.add(node);
+      for (const input of node.inputs) {
+        seen.add(input);
+        // Every block may need all of the smaller operand, which must then be stored.
+        const isSmaller = node.kind !== "concat" && node.inputs.some(({ size }) => size > input.size);
+        if (isSmaller && survey.isBig(input) && input.inputs.length > 0) stuck.add(input);
+      }
+    }
   }
   // A concatenation is copied only if nothing else helps.
   const computed = large.filter(({ node }) => node.kind !== "concat" || roots.includes(node));
-  const jobs = [small, computed, large].find((jobs) => jobs.length > 0) ?? [];
+  const jobs = [small, computed].find((jobs) => jobs.length > 0) ?? inOnePiece(stuck, survey) ?? large;
   return jobs.filter((job) => job.length === jobs[0].length);
 }
 
-/** How many steps make a block that is large beside the folds' states, and that stays in cache if it can. */
+/** How many steps make a block that is large beside the folds' states, and that stays in cache if it can. Not rounded. */
 function blockLength(jobs: readonly Job[], pass: Pass): number {
-  const probe = new Block(pass), steps = Math.min(PROBED_STEPS, jobs[0].length);
+  const probe = new Block({ ...pass, usesWindows: false }), steps = Math.min(PROBED_STEPS, jobs[0].length);
   let stateBytes = 0;
   for (const job of jobs) {
     const bytes = job.step(probe, 0, steps, []).reduce((sum, node) => sum + node.bytes, 0);
@@ -45,7 +54,7 @@ function blockLength(jobs: readonly Job[], pass: Pass): number {
   probe.close();
   const { blockBytes, capacity } = pass.survey.streaming;
   const bytes = Math.min(Math.max(blockBytes * (probe.isRagged ? RAGGED_FACTOR : 1), 16 * stateBytes), capacity / 32);
-  return Math.max(1, Math.floor(steps * bytes / Math.max(probe.bytes, steps)));
+  return steps * bytes / Math.max(probe.bytes, steps);
 }
 
 /** Where the pieces of concatenations meet, which no block should straddle. */
@@ -81,7 +90,8 @@ function* stagesOf(jobs: readonly Job[], pass: Pass): Generator<Stage, undefined
   let start = 0, wanted = jobs.map((): Node[] => []);
   for (const end of seamsOf(jobs[0].length, pass.survey)) {
     for (let limit = most; start < end;) {
-      const block = new Block(pass), length = Math.ceil((end - start) / Math.ceil((end - start) / limit));
+      const count = Math.ceil((end - start) / Math.max(1, Math.floor(limit)));
+      const block = new Block(pass), length = Math.ceil((end - start) / count);
       wanted = jobs.map((job, j) => job.step(block, start, length, wanted[j]).map(own));
       yield { block, start, length, wanted };
       limit = block.windows.length > 0 ? most : most * AT_HAND_FACTOR;
@@ -92,14 +102,15 @@ function* stagesOf(jobs: readonly Job[], pass: Pass): Generator<Stage, undefined
 
 /** Computes every block, and gives the folds' last states. */
 function runStages(jobs: readonly Job[], pass: Pass): Node[][] {
-  const stages = stagesOf(jobs, pass), states = jobs.map((): Node[] => []);
+  const stages = stagesOf(jobs, pass), states = jobs.map((): Node[] => []), { streaming } = pass.survey;
   for (let stage = stages.next().value, next: Stage | undefined; stage; stage = next) {
     const { block, start, length, wanted } = stage, pending = wanted.flat().filter((node) => node.buffer === undefined);
     try {
       next = stages.next().value;
       // One step may still be too large, and is then cut along another axis.
       const mayStream = length === 1 && jobs[0].length > 1;
-      pass.survey.streaming.loadDuring(next?.block.windows ?? [], () => {
+      // A step that large would take the room that this one needs.
+      streaming.loadDuring(next && next.block.bytes <= streaming.capacity / 8 ? next.block.windows : [], () => {
         if (pending.length > 0) pass.compute(pending, mayStream);
       });
       jobs.forEach((job, j) => {
@@ -108,6 +119,9 @@ function runStages(jobs: readonly Job[], pass: Pass): Node[][] {
         for (const { buffer } of wanted[j]) job.take(buffer!, start, length);
         release(wanted[j]);
       });
+    } catch (error) {
+      if (next !== stage) next?.block.close();
+      throw error;
     } finally {
       block.close();
     }
@@ -157,5 +171,8 @@ export function streamOnce(backend: Backend, roots: readonly Node[], compute: Pa
 
 /** What that pass would compute of its first block. */
 export function firstBlock(backend: Backend, roots: readonly Node[], compute: Pass["compute"]): Node[] | undefined {
-  return withJobs(backend, roots, compute, (jobs, pass) => stagesOf(jobs, pass).next().value!.wanted.flat());
+  return withJobs(backend, roots, compute, (jobs, pass) => {
+    const wanted = stagesOf(jobs, pass).next().value!.wanted.flat();
+    return wanted.length > 0 ? wanted : undefined;
+  });
 }

@@ -2,7 +2,7 @@
 
 import { along, broadcast, concat, expand, make, pad, reshape, scalar, segment, view } from "../graph/build.ts";
 import { keptAxesOf, type Origin, padAxes, viewAxes } from "../graph/layout.ts";
-import type { Node } from "../graph/node.ts";
+import type { Node, Routine } from "../graph/node.ts";
 import type { Fold } from "../ops.ts";
 import { range, type Shape, sizeOf, spliced } from "../shape.ts";
 
@@ -111,6 +111,8 @@ const RULES: Readonly<Partial<Record<Node["kind"], Maker>>> = {
   reduce: reduction,
   contract: reduction,
   scan: (node, axis) => axis === node.params[0] ? undefined : elementwise(node, axis),
+  routine: (node, axis) =>
+    (node.payload as Routine).isByRows && axis < node.shape.length - 1 ? elementwise(node, axis) : undefined,
 
   gather(node, axis) {
     // The row pointers, if it has them, only serve its derivative.

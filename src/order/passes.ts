@@ -163,6 +163,7 @@ class Passes {
 
 export const BY_HIGH_WORDS: LoopRoutine = {
   name: "sort values",
+  isByRows: true,
   phases([output, values], [length, descending]) {
     const passes = new Passes(output.length, length), spare = newSlot("shared", output.dtype, output.length);
     const moves = [[values, output], [output, spare], [spare, output]];

@@ -18,6 +18,7 @@ export function hasShortRows({ shape, size }: Node, longest: number): boolean {
 
 export const BY_RANKS: LoopRoutine = {
   name: "sort short rows",
+  isByRows: true,
   phases([output, values], [length, descending]) {
     const { unit, place: [row] } = unitsOf(output.length / length);
     const inRow = (at: Index) => combine([row, at], [length, 1]);

@@ -29,6 +29,7 @@ export function sortRows(keys: Keys, order: Int32Array, length: number): void {
 
 const SORT: Routine = {
   name: "sort",
+  isByRows: true,
   run: (output, [values], [length, descending]) =>
     sortRows(keysOf(values, descending === 1), output as Int32Array, length),
 };
@@ -43,6 +44,7 @@ const SORT_PAIRS: Routine = {
 
 const SELECT: Routine = {
   name: "select ranks",
+  isByRows: true,
   run(output, [values], [length, ...ranks]) {
     const order = roomFor("order", values.length), sorter = new Sorter(keysOf(values, false), order, length);
     for (let row = 0, next = 0; row < values.length; row += length) {
@@ -86,6 +88,7 @@ function pickLeast(keys: Int32Array, order: Int32Array, row: number, length: num
 
 const LARGEST: Routine = {
   name: "select largest",
+  isByRows: true,
   run(output, [values], [length, count]) {
     const keys = keysOf(values, true), order = roomFor("order", values.length), heap = roomFor("heap", count);
     const sorter = new Sorter(keys, order, length);

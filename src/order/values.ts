@@ -31,6 +31,7 @@ function finish(row: Float64Array, sign: number): void {
 /** The low words decide only among equal high ones, which are few in most data. */
 const BY_LOW_WORDS: Routine = {
   name: "sort ties",
+  isByRows: true,
   run(output, [values], [length, descending]) {
     const rows = output as Float64Array;
     rows.set(values as Float64Array);
