@@ -5,7 +5,7 @@ import { random } from "../lib/data.js";
 /** From a number in [-1, 1) to an element, for floats and for integers. None is 0, so that any may be a divisor. */
 const DRAWS = {
   signed: [(u) => 4 * u || 1, (u) => Math.trunc(100 * u) || 1],
-  wide: [(u) => u, (u) => u * 2 ** 31],
+  wide: [(u) => u, (u) => u * (2 ** 31 - 999)],
   small: [(u) => 0.5 + 0.4 * u, (u) => 4 + 3 * u],
   aboveOne: [(u) => 3 + u, (u) => 5 + 3 * u],
   nearOne: [(u) => 1 + u / 4096, (u) => u < 0 ? -1 : 1],

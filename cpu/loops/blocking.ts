@@ -35,7 +35,7 @@ export interface Blocking extends Tile {
  * Tiles as [rows, vectors, GFLOP/s on one core of a Zen 3], which fit 15 registers beside their operands. Where
  * multiply-add is fused, the loop's own instructions are what is left to save, so it is unrolled.
  */
-const TILES = { fused: [[3, 3, 41], [2, 4, 38], [6, 2, 37]], plain: [[4, 2, 29], [2, 4, 29.5]] };
+const TILES = { fused: [[3, 3, 46], [2, 4, 44], [6, 2, 45.5]], plain: [[4, 2, 29], [2, 4, 29.5]] };
 
 /** The quickest tile for this many rows and columns, with the time that it takes for each term. */
 function tileOf(rows: number, columns: number, dtype: DType, target: Target): Tile & { time: number } {
@@ -43,7 +43,7 @@ function tileOf(rows: number, columns: number, dtype: DType, target: Target): Ti
   const tiles = TILES[target.fusedMultiplyAdd ? "fused" : "plain"].map(([height, vectors, speed]) => {
     const lanes = vectors * (DTYPES[dtype].bytes === 8 ? 2 : 4),
       time = roundUp(rows, height) * roundUp(columns, lanes) / speed;
-    return { tileRows: Math.min(rows, height), tileColumns: 1, lanes, unroll: target.fusedMultiplyAdd ? 4 : 1, time };
+    return { tileRows: Math.min(rows, height), tileColumns: 1, lanes, unroll: target.fusedMultiplyAdd ? 8 : 1, time };
   });
   return tiles.reduce((best, tile) => tile.time < best.time ? tile : best);
 }

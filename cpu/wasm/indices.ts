@@ -67,7 +67,7 @@ export class Indices {
   }
 
   /** Names a loop's counter. If it is `inLanes`, lane `i` is `i` steps ahead. */
-  defineCounter(id: number, frame: Frame, first: number, inLanes: boolean, ahead: number): void {
+  defineCounter(id: number, frame: Frame, first: number, inLanes: boolean, ahead: number | undefined): void {
     const lanes = inLanes ? { stride: 1, lane: (lane: number) => [get(first), i32(lane), OP.add] } : {};
     this.#variables.set(id, { frame, first, isCounter: true, ahead, ...lanes });
   }
@@ -175,10 +175,12 @@ export class Indices {
     const pointer = lane === undefined
       ? get(this.#sum(base, place.at.terms, bytes))
       : this.#inLane(base, place.at, lane, bytes);
-    const ahead = place.at.terms.reduce(
-      (sum, [id, scale]) => sum + (this.#variables.get(id)!.ahead! * (scale as number) || 0),
-      0,
-    );
-    return { pointer, offset: offset + ahead * bytes };
+    const unrolled = place.at.terms.find(([id]) => this.#variables.get(id)!.ahead !== undefined);
+    if (!unrolled) return { pointer, offset };
+    // Deno checks every access against a limit that it works out for each offset, so few distinct offsets are quicker.
+    const { frame, ahead } = this.#variables.get(unrolled[0])!,
+      total = offset + ahead! * (unrolled[1] as number) * bytes;
+    const near = total % 64, far = total - near;
+    return { pointer: get(this.#once(frame, `${pointer}+${far}`, () => [pointer, i32(far), OP.add])), offset: near };
   }
 }

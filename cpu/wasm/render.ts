@@ -185,8 +185,8 @@ class Renderer {
     const stepping = isInnermost ? { before, after, step: width } : undefined;
     const frame = { depth: parent.depth + 1, code: [], known: new Map(), stepping };
     body.code = frame.code;
-    for (let ahead = 0; ahead < (lanes > 1 ? 1 : width); ahead++) {
-      this.#indices.defineCounter(id, frame, counter, lanes > 1 && width > 1, ahead);
+    for (let ahead = 0, copies = lanes > 1 ? 1 : width; ahead < copies; ahead++) {
+      this.#indices.defineCounter(id, frame, counter, lanes > 1 && width > 1, copies > 1 ? ahead : undefined);
       for (const instruction of instructions) this.#instruction(instruction, frame);
     }
     body.code = parent.code;
