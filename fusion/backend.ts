@@ -65,6 +65,8 @@ export interface Streaming {
   window(buffer: Buffer, start: number, length: number, allBytes: number): Buffer | undefined;
   /** Runs `work`, and brings in these windows at the same time if it can. */
   loadDuring(windows: readonly Buffer[], work: () => void): void;
+  /** Computes again those of these buffers that were evicted with a recipe, so that each is at hand or has windows. */
+  restore(buffers: readonly Buffer[]): void;
   /** Throws unless there is memory for results of this size. */
   checkRoom(bytes: number): void;
   assemble(dtype: DType, length: number): Assembly;

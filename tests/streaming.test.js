@@ -136,6 +136,32 @@ test("printing, or taking rows far apart, brings in no large window", () => {
   });
 });
 
+test("evicted operands are made again before any block is cut from them", () => {
+  squeezed({ capacity: CAPACITY }, () => {
+    const [a, b] = [1, 2].map((step) => lz.evaluate(lz.multiply(lz.arange(150_000, { dtype: "float64" }), step)));
+    const { window } = backend.streaming, missing = [];
+    const spy = spyOn(backend.streaming, "window").mockImplementation((buffer, ...rest) => {
+      missing.push(buffer.isMissing);
+      return window.call(backend.streaming, buffer, ...rest);
+    });
+    const largest = lz.max(lz.subtract(b, a)).item();
+    spy.mockRestore();
+    expect([largest, new Set(missing)]).toEqual([149_999, new Set([false])]);
+  });
+});
+
+test("an error in one block leaves nothing behind in the heap", () => {
+  const X = inBlocks(dense), bad = lz.evaluate(lz.setSlice(lz.zeros([8000, 1], { dtype: "int32" }), [5000], 50));
+  const peak = () => lz.profile(() => lz.sum(lz.add(y, 1)).item()).peakBytes;
+  squeezed({ capacity: CAPACITY }, () => {
+    const before = peak();
+    for (let i = 0; i < 3; i++) {
+      expect(() => lz.sum(lz.takeAlongAxis(X, bad, { axis: 1 })).item()).toThrow(lz.IndexError);
+    }
+    expect(peak()).toBe(before);
+  });
+});
+
 test("a user's function runs once for each element, and a bad index is an error", () => {
   squeezed({ capacity: CAPACITY }, () => {
     let calls = 0;

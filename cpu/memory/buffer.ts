@@ -90,3 +90,12 @@ export class CpuBuffer implements Buffer, Evictable<CpuBuffer> {
     if (this.bytes >= WATCHED_BYTES) this.heap?.unwatch(holder);
   }
 }
+
+function isMissing(buffer: CpuBuffer): boolean {
+  return buffer.isMissing;
+}
+
+/** Reviving one may evict another, but one that was revived is then copied out. */
+export function reviveAll(buffers: readonly CpuBuffer[]): void {
+  while (buffers.some(isMissing)) for (const buffer of buffers) if (buffer.isMissing) buffer.heap!.revive(buffer);
+}

@@ -3,7 +3,7 @@
 import type { Assembly, Buffer, Streaming } from "../../fusion/backend.ts";
 import { copyInto, type DType, DTYPES, type Element, type TypedArray } from "../../fusion/dtype.ts";
 import { range } from "../../fusion/shape.ts";
-import { CpuBuffer } from "./buffer.ts";
+import { CpuBuffer, reviveAll } from "./buffer.ts";
 import type { Heap } from "./heap.ts";
 import { checkAvailable, newArray } from "./system.ts";
 
@@ -97,6 +97,10 @@ export class CpuStreaming implements Streaming {
       pool.meanwhile = undefined;
       fill();
     }
+  }
+
+  restore(buffers: readonly Buffer[]): void {
+    reviveAll(buffers as CpuBuffer[]);
   }
 
   checkRoom(bytes: number): void {

@@ -7,7 +7,7 @@ import { DeviceError, MemoryError } from "../../fusion/errors.ts";
 import { bytesOf } from "../../fusion/plan/arena.ts";
 import type { Plan } from "../../fusion/plan/plan.ts";
 import { canCompileJs } from "../js/render.ts";
-import { CpuBuffer } from "../memory/buffer.ts";
+import { CpuBuffer, reviveAll } from "../memory/buffer.ts";
 import { DESK, HEAP_LIMIT } from "../memory/heap.ts";
 import { recipeFor, type Replayable } from "../../fusion/recipe.ts";
 import type { Engine } from "./engine.ts";
@@ -18,10 +18,6 @@ import { type ArrayStep, callsUser, isJsCall, JsStep, RoutineStep, WasmStep } fr
 
 /** A result this small leaves the heap at once: engines allocate such typed arrays as cheaply as objects. */
 const TINY_BYTES = 64;
-
-function isMissing(buffer: CpuBuffer): boolean {
-  return buffer.isMissing;
-}
 
 export class InsideRun implements Executable, Replayable<CpuBuffer> {
   readonly work: number;
@@ -56,8 +52,7 @@ export class InsideRun implements Executable, Replayable<CpuBuffer> {
   run(given: Buffer[], args: Argument[], transient = false): Buffer[] {
     const inputs = given as CpuBuffer[], { heap } = this.engine;
     if (this.#steps.length === 0 && this.#slots.results.length === 0) return this.#slots.outputsOf(inputs, []);
-    // Reviving one input may evict another, but not one that was revived.
-    while (inputs.some(isMissing)) for (const input of inputs) if (input.isMissing) heap.revive(input);
+    reviveAll(inputs);
     const results = this.#compute(inputs, args);
     if (results === undefined) return this.#outside().run(inputs, args);
     // A routine picks its library as it runs, and another one would give other bits, or a vector of the other sign.

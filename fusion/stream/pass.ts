@@ -1,7 +1,7 @@
 // One pass over data that does not fit in a back end's memory. It computes, a block at a time, all the nodes whose
 // blocks follow from blocks of what is stored. What needs their results waits for the next pass.
 
-import type { Backend } from "../backend.ts";
+import type { Backend, Buffer } from "../backend.ts";
 import type { TypedArray } from "../dtype.ts";
 import { alias, listeners, stored } from "../graph/build.ts";
 import { isHeavy, Node } from "../graph/node.ts";
@@ -129,7 +129,14 @@ function runStages(jobs: readonly Job[], pass: Pass): Node[][] {
   return states;
 }
 
+/** The stored arrays that blocks read side by side, as they do not the pieces of a concatenation. */
+function operandsOf({ order }: Survey): Buffer[] {
+  return order.flatMap(({ kind, inputs }) => kind === "concat" ? [] : inputs.flatMap(({ buffer }) => buffer ?? []));
+}
+
 function run(jobs: readonly Job[], pass: Pass): void {
+  // A block would take an evicted one whole, beside others that leave no room for it.
+  if (pass.usesWindows) pass.survey.streaming.restore(operandsOf(pass.survey));
   const states = runStages(jobs, pass), { compute } = pass;
   jobs.forEach(({ node, finish }, j) => {
     const value = finish(states[j]);
