@@ -180,3 +180,8 @@ test("fromCoo refuses a shape that is nearly all empty rows, unless one axis is 
     expect(lz.sparse.fromCoo({ shape, ...entry }).shape).toEqual(shape);
   }
 });
+
+test("padding to a shape with too many empty rows and columns is refused", () => {
+  const one = lz.sparse.fromCoo({ shape: [2, 2], rows: [0], columns: [1], values: [7] });
+  expect(() => lz.pad(one, [[0, 1e9], [0, 1e9]])).toThrow(/^pad: .*too many empty rows/);
+});

@@ -6,7 +6,7 @@ import { type Shape, showShape } from "../../fusion/shape.ts";
 import { fail } from "../core/check.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { type CsrParts, toCsr } from "../sparse/convert.ts";
-import { whyTooEmpty } from "../sparse/create.ts";
+import { whyTooEmpty } from "../sparse/rules/rearrange.ts";
 import { keepingName, malformed } from "./file.ts";
 
 /** Refuses a shape that a header claims, if too few entries back it up. */

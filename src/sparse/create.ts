@@ -17,7 +17,7 @@ import { positionsOf } from "../order/filter.ts";
 import { type Axes, Matrix, matrixOf } from "./matrix.ts";
 import { arranged, arrangedNow, assemble, type Assembly, tidy } from "./patterns/assemble.ts";
 import { BEHAVIOUR } from "./rules/mod.ts";
-import { axesFor } from "./rules/rearrange.ts";
+import { axesFor, whyTooEmpty } from "./rules/rearrange.ts";
 
 /** How a sparse array's entries are ordered. */
 export type SparseFormat = "csr" | "csc" | "coo";
@@ -50,16 +50,6 @@ function checkSparseShape(given: Shape): Shape {
   return shape.length === 1 || shape.length === 2
     ? shape
     : fail(ShapeError, `a sparse array has one axis or two, but the shape is ${showShape(shape)}`);
-}
-
-const FREE_ROWS = 2 ** 25, ROWS_PER_ENTRY = 64;
-
-/** A pattern takes memory for each row, or each column if those are fewer. This says why `count` entries are too few. */
-export function whyTooEmpty(shape: Shape, count: number): string | undefined {
-  const most = FREE_ROWS + ROWS_PER_ENTRY * count;
-  if (shape.length !== 2 || !(shape[axesFor(shape)![0]] > most)) return;
-  return `shape ${showShape(shape)} has too many empty rows and columns, which take memory: with this number of ` +
-    `entries (${count}), one axis must be at most ${most} long. Renumber the rows or columns that are in use.`;
 }
 
 /** `length` indices, each of which lies in [0, limit). They may be the caller's own array. */

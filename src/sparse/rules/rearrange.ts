@@ -1,6 +1,6 @@
 // Operations that move entries and leave their values alone.
 
-import { IndexError } from "../../../fusion/errors.ts";
+import { IndexError, MemoryError } from "../../../fusion/errors.ts";
 import { alias, concat } from "../../../fusion/graph/build.ts";
 import { padAxes, viewAxes } from "../../../fusion/graph/layout.ts";
 import { type Node, type Operation, partsOf } from "../../../fusion/graph/node.ts";
@@ -28,6 +28,16 @@ export function coordinatesOf({ pattern, axes }: Matrix, axis: number): Int32Arr
   return axis >= 0 && axis === axes[1] ? pattern.indices : new Int32Array(pattern.count);
 }
 
+const FREE_ROWS = 2 ** 25, ROWS_PER_ENTRY = 64;
+
+/** A pattern takes memory for each row, or each column if those are fewer. This says why `count` entries are too few. */
+export function whyTooEmpty(shape: Shape, count: number): string | undefined {
+  const most = FREE_ROWS + ROWS_PER_ENTRY * count;
+  if (shape.length !== 2 || !(shape[axesFor(shape)![0]] > most)) return;
+  return `shape ${showShape(shape)} has too many empty rows and columns, which take memory: with this number of ` +
+    `entries (${count}), one axis must be at most ${most} long. Renumber the rows or columns that are in use.`;
+}
+
 /** An array like `like` with `values` at new coordinates. */
 function rebuilt(
   like: Matrix,
@@ -37,6 +47,8 @@ function rebuilt(
 ): Node | undefined {
   const axes = axesFor(shape);
   if (!axes || sizeOf(shape) <= 1) return;
+  const excess = whyTooEmpty(shape, values.size);
+  if (excess) fail(MemoryError, excess);
   const [rows, columns] = axes.map((axis) => axis < 0 ? new Int32Array(values.size) : coordinates(axis));
   const assembly = assemble(shape[axes[0]] ?? 1, shape[axes[1]] ?? 1, rows, columns);
   return like.with({ pattern: assembly.pattern, values: arranged(assembly, values), shape, axes }).node;
