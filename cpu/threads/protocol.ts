@@ -54,7 +54,11 @@ function run(chunk) {
   const id = control[${WORD.kernel}];
   let kernel = kernels.get(id);
   if (!kernel) {
-    if (kernels.size >= 512) kernels.clear();
+    if (kernels.size >= 256) {
+      kernels.clear();
+      // A worker makes too few objects for Bun to collect the compiled code unasked.
+      globalThis.Bun?.gc(true);
+    }
     const code = new Uint8Array(shared, ${CONTROL_BYTES}, control[${WORD.codeLength}]).slice();
     if (id < 0) {
       kernels.delete(lastTask);
