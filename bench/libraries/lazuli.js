@@ -1,11 +1,13 @@
 // Lazuli as a user writes it: the expression is built anew on every call, and nothing is disposed.
 
 import { readFileSync } from "node:fs";
+import process from "node:process";
 
 const READS_TYPESCRIPT = "Deno" in globalThis || "Bun" in globalThis;
 const ENTRY = new URL(READS_TYPESCRIPT ? "../../mod.ts" : "../../dist/mod.js", import.meta.url).href;
 
 export const lz = await import(ENTRY);
+if (process.env.LAZULI_BLAS) await (await import(ENTRY.replace(/mod(?=\.[jt]s$)/, "blas"))).useBlas();
 
 /** A module of examples/lib that imports only Lazuli. Node gets it without types, over the built package. */
 export async function example(name) {
