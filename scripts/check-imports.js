@@ -27,8 +27,9 @@ const importsOf = new Map(modules.map(({ specifier, dependencies = [] }) => [spe
 const faults = files.flatMap((file) => {
   const folders = allowed.get(file.match(/^\w+\//)[0]);
   // Only what users call may load a package.
+  const isOwn = (url) => url?.startsWith(base) && !url.startsWith(`${base}node_modules/`);
   const isAllowed = (url) =>
-    url?.startsWith(base) ? folders.some((folder) => url.startsWith(base + folder)) : file.startsWith("src/");
+    isOwn(url) ? folders.some((folder) => url.startsWith(base + folder)) : file.startsWith("src/");
   return importsOf.get(base + file)
     .filter(({ code, type }) => !isAllowed((code ?? type).specifier))
     .map(({ specifier }) => `${file} imports ${specifier}`);
