@@ -2,7 +2,7 @@
 
 import type { Argument, Backend, Buffer, Device, Executable } from "./backend.ts";
 import { withKeepsakes } from "./graph/keep.ts";
-import { type Node, sortedGraph, takesArgument } from "./graph/node.ts";
+import { type Node, operandBytes, sortedGraph, takesArgument } from "./graph/node.ts";
 import { Signature } from "./graph/signature.ts";
 import { Lru } from "./lru.ts";
 import { schedule } from "./plan/schedule.ts";
@@ -25,12 +25,6 @@ const signature = /* @__PURE__ */ new Signature();
 /** The last plan that was found, which a loop wants again. */
 let last: Prepared | undefined;
 
-/** The size of the arrays that a graph reads and makes. */
-export function operandBytes(order: readonly Node[], outputs: readonly Node[]): number {
-  const operands = [...order.filter((node) => node.buffer || node.kind === "placeholder"), ...outputs];
-  return operands.reduce((sum, node) => sum + node.bytes, 0);
-}
-
 function cachedPlan(backend: Backend, order: readonly Node[], outputs: readonly Node[]): Prepared | undefined {
   signature.describe(backend.id, order, outputs);
   if (last !== undefined && signature.matches(last.words)) return last;
@@ -38,14 +32,17 @@ function cachedPlan(backend: Backend, order: readonly Node[], outputs: readonly 
   return cached !== undefined && signature.matches(cached.words) ? last = cached : undefined;
 }
 
-/** The plan that computes `outputs`, whose sorted graph `order` was the last one walked. */
-function prepare(backend: Backend, order: readonly Node[], outputs: readonly Node[]): Prepared {
-  const cached = cachedPlan(backend, order, outputs);
-  if (cached !== undefined) return cached;
+/** Makes the plan that `cachedPlan` has just failed to find. */
+function newPlan(backend: Backend, order: readonly Node[], outputs: readonly Node[]): Prepared {
   const words = signature.copy(), { hash } = signature, plan = schedule(order, outputs), { temporaryBytes } = plan;
   const bytes = operandBytes(order, outputs) + temporaryBytes;
   const prepared = { words, temporaryBytes, bytes, executable: backend.prepare(plan) };
   return cache.set(hash, prepared, words.length + PLAN_OVERHEAD_WORDS);
+}
+
+/** The plan that computes `outputs`, whose sorted graph `order` was the last one walked. */
+function prepare(backend: Backend, order: readonly Node[], outputs: readonly Node[]): Prepared {
+  return cachedPlan(backend, order, outputs) ?? newPlan(backend, order, outputs);
 }
 
 /** The same, unless it needs more memory than the back end works in. */
@@ -56,7 +53,7 @@ export function prepareWithin(
 ): Prepared | undefined {
   const room = backend.streaming?.capacity ?? Infinity;
   const prepared = cachedPlan(backend, order, outputs) ??
-    (operandBytes(order, outputs) <= room ? prepare(backend, order, outputs) : undefined);
+    (operandBytes(order, outputs) <= room ? newPlan(backend, order, outputs) : undefined);
   return prepared !== undefined && prepared.bytes <= room ? prepared : undefined;
 }
 

@@ -16,7 +16,7 @@ import { Slots } from "../../fusion/plan/slots.ts";
 import { report, startTiming } from "./timing.ts";
 import { type ArrayStep, callsUser, isJsCall, JsStep, RoutineStep, WasmStep } from "./steps.ts";
 
-/** A result this small leaves the heap at once: engines allocate such typed arrays as cheaply as objects. */
+/** A result this small leaves the heap at once, which costs less than keeping its recipe. */
 const TINY_BYTES = 64;
 
 export class InsideRun implements Executable, Replayable<CpuBuffer> {

@@ -237,3 +237,9 @@ export function sortedGraph(roots: readonly Node[]): Node[] {
   }
   return order;
 }
+
+/** The size of the arrays that a graph reads and makes. */
+export function operandBytes(order: readonly Node[], outputs: readonly Node[]): number {
+  const operands = [...order.filter((node) => node.buffer || node.kind === "placeholder"), ...outputs];
+  return operands.reduce((sum, node) => sum + node.bytes, 0);
+}

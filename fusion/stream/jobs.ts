@@ -4,7 +4,7 @@ import type { Buffer } from "../backend.ts";
 import { BadIndex } from "../fault.ts";
 import { cast, concat, filled, gather, map, reduce, reshape, scalar, scatter, type Trust } from "../graph/build.ts";
 import { viewAxes } from "../graph/layout.ts";
-import { type Node, sortedGraph } from "../graph/node.ts";
+import { type Node, operandBytes, sortedGraph } from "../graph/node.ts";
 import { accumulatorOf } from "../ir/expr.ts";
 import { type Fold, isSearch } from "../ops.ts";
 import { checkStorable, sizeOf } from "../shape.ts";
@@ -152,8 +152,7 @@ function picking(node: Node, pass: Pass): Job | undefined {
 
 /** The first of `nodes` that fits by itself, such as the sorted labels of data that does not. What reads it can then stream. */
 export function inOnePiece(nodes: ReadonlySet<Node>, { streaming }: Survey): Job[] | undefined {
-  const bytesFor = (node: Node) => sortedGraph([node]).reduce((sum, x) => sum + (x.buffer ? x.bytes : 0), node.bytes);
-  const node = [...nodes].find((node) => bytesFor(node) <= streaming.capacity / 2);
+  const node = [...nodes].find((node) => operandBytes(sortedGraph([node]), [node]) <= streaming.capacity / 2);
   return node && [{ node, length: 1, step: () => [], finish: () => node }];
 }
 

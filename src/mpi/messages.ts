@@ -1,6 +1,6 @@
 // Lays arrays out as messages. A large one travels in the memory of its result; small ones of a dtype travel together.
 
-import type { CpuBuffer } from "../../cpu/memory/buffer.ts";
+import { type CpuBuffer, reviveAll } from "../../cpu/memory/buffer.ts";
 import { copyInto, type DType, DTYPES, type TypedArray, viewOf } from "../../fusion/dtype.ts";
 import { stored } from "../../fusion/graph/build.ts";
 import type { Shape } from "../../fusion/shape.ts";
@@ -32,10 +32,6 @@ function total(lengths: readonly number[], end = lengths.length): number {
   return sum;
 }
 
-function keepAtHand(source: CpuBuffer): void {
-  if (source.isMissing) source.heap!.revive(source);
-}
-
 function resultOf({ dtype, shape, lengths }: Item, fill: (target: TypedArray) => void): NDArray {
   return new NDArray(stored(backend.store(dtype, total(lengths), fill), shape));
 }
@@ -43,7 +39,7 @@ function resultOf({ dtype, shape, lengths }: Item, fill: (target: TypedArray) =>
 function sendAlone(item: Item, own: number, move: Move): NDArray {
   const { dtype, lengths, source } = item;
   // Making room for the result must not evict the source.
-  if (source) keepAtHand(source), source.pins++;
+  if (source) reviveAll([source]), source.pins++;
   try {
     return resultOf(item, (target) => {
       if (source) copyInto(target, source.elements(), total(lengths, own));

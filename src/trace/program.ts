@@ -2,10 +2,10 @@
 
 import type { Argument, Buffer, Executable } from "../../fusion/backend.ts";
 import { LazuliError } from "../../fusion/errors.ts";
-import { hostWork, operandBytes, prepareWithin } from "../../fusion/evaluate.ts";
+import { hostWork, prepareWithin } from "../../fusion/evaluate.ts";
 import { make, stored } from "../../fusion/graph/build.ts";
 import { constantsOf } from "../../fusion/graph/keep.ts";
-import { type Node, sortedGraph, takesArgument } from "../../fusion/graph/node.ts";
+import { type Node, operandBytes, sortedGraph, takesArgument } from "../../fusion/graph/node.ts";
 import { fail } from "../core/check.ts";
 import { backend, computeAll, deviceOf } from "../core/runtime.ts";
 import { openTapes } from "./tape.ts";
