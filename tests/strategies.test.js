@@ -101,7 +101,13 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
     });
   }
 
-  for (const [size, updates, width] of [[1, 50, 1], [7, 200_003, 1], [5003, 3001, 1], [13, 3001, 67], [301, 40, 517]]) {
+  for (
+    const [size, updates, width] of [[1, 50, 1], [7, 200_003, 1], [5003, 3001, 1], [13, 3001, 67], [301, 40, 517], [
+      90,
+      1500,
+      2100,
+    ]]
+  ) {
     check(`${updates} rows of ${width}, scattered into ${size}`, () => {
       for (const dtype of ["float32", "int64"]) {
         const base = dice.wholes([size, width], dtype), values = dice.wholes([updates, width], dtype);
@@ -116,6 +122,37 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
       }
     });
   }
+
+  const BANDS = {
+    "in bands": [0, 299, 300],
+    "in one row of each band": [7, 7, 300],
+    "with negative indices": [-300, 299, 300],
+    "in bands that overlap": [0, 299, 150],
+    "past the end of a band": [0, 300, 299],
+  };
+  for (const [name, [least, most, stride]] of Object.entries(BANDS)) {
+    check(`a batch of scatters that share an index, ${name}`, () => {
+      for (const [dtype, count] of [["float32", 13], ["float64", 40], ["int32", 8]]) {
+        const index = dice.array([9001, 1], "int32", () => dice.between(least, most)), size = 300 * count;
+        const base = dice.wholes([size], dtype), values = dice.wholes([9001, count], dtype);
+        const expected = numbers(base), at = numbers(index);
+        numbers(values).forEach((value, i) => {
+          expected[(at[Math.floor(i / count)] + i % count * stride + size) % size] += value;
+        });
+        const places = lz.add(index, lz.multiply(lz.arange(count), stride));
+        expectSame(numbers(lz.scatterAdd(base, places, values)), expected);
+        expect(() => lz.scatterAdd(base, lz.add(places, size), values).toArray()).toThrow(lz.IndexError);
+      }
+    });
+  }
+
+  check("float32 rows that meet in one place do not drift", () => {
+    const rows = lz.evaluate(lz.f32.full([100_000, 16], 0.1)), index = lz.zeros([100_000], { dtype: "int32" });
+    const banded = lz.add(lz.expandDims(lz.evaluate(index), { axis: 1 }), lz.arange(0, 80_000, 5000));
+    const sums = [lz.scatterAdd(lz.f32.zeros([9000, 16]), index, rows, { axis: 0 })];
+    sums.push(lz.accumarray(banded, rows, { size: 80_000 }));
+    for (const sum of sums) expect(lz.max(sum).item()).toBeCloseTo(10_000, 2);
+  });
 
   check("a transposed copy, of each dtype", () => {
     for (const dtype of DTYPES) {

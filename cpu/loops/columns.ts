@@ -35,7 +35,7 @@ import { range } from "../../fusion/shape.ts";
 import { Partials } from "../../fusion/loops/partials.ts";
 import { bindingsOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
 import { UNIT_WORK } from "./plain.ts";
-import { nested, type Phase, serial, type Statement, type Store } from "../../fusion/loops/program.ts";
+import { inOrder, nested, type Phase, serial, type Statement, type Store } from "../../fusion/loops/program.ts";
 
 const MAX_BLOCKS = 64;
 /** A row of this many `float64` sums stays in the first-level cache. */
@@ -153,10 +153,7 @@ export function byColumns(whole: Expr, phases: Phase[]): Expr {
   const [dot, another] = expressionsIn([sweep.term]).filter((part) => part.over.length > 0);
   const isOnePass = dot?.kind === "reduce" && !another && dot.loops.includes(row) && !dot.loops.includes(column) &&
     dot.over.length === 1 && dot.over[0].count === column.count && row.extent >= 4 * group;
-  const body = rowBlock.loops.slice(0, -1).reduceRight(
-    (inner, loop) => [serial(loop, inner)],
-    isOnePass ? sweep.pipelined(dot, unit) : sweep.plain(),
-  );
+  const body = inOrder(rowBlock.loops.slice(0, -1), isOnePass ? sweep.pipelined(dot, unit) : sweep.plain());
   const clear = nested([column], [{ slot, at, value: literal(identityOf(op, dtype), slot.dtype) }]);
   phases.push({ unit, body: [...clear, ...body], work: workOf([term], [...loops, ...over]) });
   return convert(partials.total(op, place), dtype);

@@ -6,7 +6,7 @@ import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
 import { partsOf } from "../../fusion/plan/steps.ts";
 import { bindingsOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
-import { nested, type Phase, rewriteBody, serial } from "../../fusion/loops/program.ts";
+import { inOrder, nested, type Phase, rewriteBody } from "../../fusion/loops/program.ts";
 
 /** A unit of work takes a few microseconds. */
 export const UNIT_WORK = 2 ** 16;
@@ -18,7 +18,7 @@ export function plainPhase({ loops: allLoops, sinks }: Nest): Phase {
   const isWhole = (loop: Loop) =>
     loop.isRagged || all.some((part) => part.kind === "running" && part.over.includes(loop));
   const whole = allLoops.filter(isWhole), loops = allLoops.filter((loop) => !whole.includes(loop));
-  const body = whole.reduceRight((inner, loop) => [serial(loop, inner)], nested([], sinks));
+  const body = inOrder(whole, sinks);
   const work = workOf(parts, allLoops), steps = UNIT_WORK * tripsOf(loops) / work;
   const across = transposedLoop(loops, all);
   const last = across ? loops.slice(-1) : [];

@@ -1,13 +1,27 @@
 // The phases of a scatter. Threads either own disjoint parts of the result or add into copies of their own.
 
-import { combine, div, type Index, indexOf, Loop, scaleOf, tripsOf } from "../../fusion/ir/affine.ts";
-import { accumulatorOf, apply, convert, expressionsIn, literal, workOf } from "../../fusion/ir/expr.ts";
+import type { DType } from "../../fusion/dtype.ts";
+import { type Atom, combine, div, type Index, indexOf, Loop, scaleOf, tripsOf } from "../../fusion/ir/affine.ts";
+import {
+  accumulatorOf,
+  apply,
+  convert,
+  type Expr,
+  expressionsIn,
+  literal,
+  load,
+  newSlot,
+  reduction,
+  workOf,
+} from "../../fusion/ir/expr.ts";
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
 import { nestOf } from "../../fusion/plan/steps.ts";
 import { bindingsOf, inOrderOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
+import { byBands, type Scatter } from "./bands.ts";
+import { either } from "./either.ts";
 import { plainPhase, UNIT_WORK } from "./plain.ts";
-import { nested, type Phase, rewriteBody, serial, type Store } from "../../fusion/loops/program.ts";
+import { inOrder, nested, type Phase, rewriteBody, serial, type Store } from "../../fusion/loops/program.ts";
 import { Partials } from "../../fusion/loops/partials.ts";
 
 const MAX_COPIES = 16;
@@ -15,10 +29,24 @@ const MAX_COPIES = 16;
 const UPDATES_PER_COPY = { second: 2, later: 8 };
 /** If more terms than this may meet in one element, `float32` sums would drift. */
 const MAX_NARROW_TERMS = 1024;
+/** Threads that own shorter stretches of one row fetch each other's cache lines ahead of time. */
+const OWNED = 1024;
 const TILE = 64;
 const BLOCK_TERMS = 2 ** 12;
 
 export function scatterPhases(start: Nest, updates: Nest): Phase[] {
+  const scatter = { start, updates }, isCrowded = tripsOf(updates.loops) >= 2 * tripsOf(start.loops) + UNIT_WORK;
+  // Only one of the ways that are planned will run, so they share their scratch.
+  const made: Partials[] = [];
+  function scratch(copies: number, dtype: DType): Partials {
+    const known = made.find(({ count, slot }) => count === copies && slot.dtype === dtype);
+    return known ?? made[made.push(new Partials(copies, start.sinks[0].slot.length, dtype)) - 1];
+  }
+  const plan = (way: Scatter) => phasesOf(way, scratch);
+  return (isCrowded && byBands(scatter, plan)) || plan(scatter);
+}
+
+function phasesOf({ start, updates, place }: Scatter, scratch: (copies: number, dtype: DType) => Partials): Phase[] {
   const [{ slot, at, value }] = updates.sinks, [base] = start.sinks, { loops } = updates;
   const disjoint = loops.filter((loop) => scaleOf(at, loop) !== 0);
   const colliding = loops.filter((loop) => !disjoint.includes(loop)),
@@ -26,7 +54,7 @@ export function scatterPhases(start: Nest, updates: Nest): Phase[] {
   const terms = tripsOf(colliding), work = 2 * workOf([at, value], loops), ragged = loops.find((loop) => loop.isRagged);
   const owners = partition(disjoint, UNIT_WORK * tripsOf(disjoint) / work, {
     multiple: STRIP,
-    least: (loop) => loop === loops.at(-1) || ragged ? TILE : 1,
+    least: (loop) => loop === loops.at(-1) || ragged ? OWNED : 1,
   });
   // Copies take turns at blocks of updates, so that a stretch of long sparse rows does not fall to one of them.
   const blocks = partition(cuttable, Math.max(BLOCK_TERMS * tripsOf(cuttable) / terms, 1), { multiple: STRIP });
@@ -49,21 +77,42 @@ export function scatterPhases(start: Nest, updates: Nest): Phase[] {
     return { unit, work, body: [serial(turn, walk(own, { ...update, combine: "add" }))] };
   }
 
-  const dtype = terms > MAX_NARROW_TERMS ? accumulatorOf("add", slot.dtype) : slot.dtype;
-  if (copies === 1 && dtype === slot.dtype) return [plainPhase(start), adding(updates.sinks[0])];
-  const partials = new Partials(copies, slot.length, dtype), cell = new Loop(slot.length), everyCopy = new Loop(copies);
-  const clearing = (
-    which: Index,
-  ) => [{ slot: partials.slot, at: partials.at(which, indexOf(cell)), value: literal(0, dtype) }];
-  const added = adding({ slot: partials.slot, at: partials.at(copy, at), value: convert(value, dtype) });
-  const total = partials.total("add", base.at), result = apply("add", convert(base.value, total.dtype), total);
-  return [
-    // A thread that clears its own copy then finds it in its cache.
-    ...owners.count === 1
-      ? [{ ...added, body: [...nested([cell], clearing(copy)), ...added.body] }]
-      : [plainPhase(nestOf([everyCopy, cell], clearing(indexOf(everyCopy)))), added],
-    plainPhase({ loops: start.loops, sinks: [{ ...base, value: convert(result, slot.dtype) }] }),
-  ];
+  function addingIn(dtype: DType): Phase[] {
+    if (copies === 1 && dtype === slot.dtype && !place) return [plainPhase(start), adding(updates.sinks[0])];
+    const partials = scratch(copies, dtype), cell = new Loop(slot.length), everyCopy = new Loop(copies);
+    const zero = literal(0, dtype);
+    const clearing = (which: Index) => [{ slot: partials.slot, at: partials.at(which, indexOf(cell)), value: zero }];
+    const added = adding({ slot: partials.slot, at: partials.at(copy, at), value: convert(value, dtype) });
+    const total = partials.total("add", place ?? base.at);
+    const result = convert(apply("add", convert(base.value, total.dtype), total), slot.dtype);
+    return [
+      // A thread that clears its own copy then finds it in its cache.
+      ...owners.count === 1
+        ? [{ ...added, body: [...nested([cell], clearing(copy)), ...added.body] }]
+        : [plainPhase(nestOf([everyCopy, cell], clearing(indexOf(everyCopy)))), added],
+      plainPhase({ loops: start.loops, sinks: [{ ...base, value: result }] }),
+    ];
+  }
+
+  const wide = terms > MAX_NARROW_TERMS ? accumulatorOf("add", slot.dtype) : slot.dtype;
+  const [row] = at.terms.find(([atom]) => atom.kind === "lookup") ?? [];
+  const isByRows = row && tripsOf(disjoint) >= STRIP && !row.loops.some((loop) => disjoint.includes(loop));
+  if (wide === slot.dtype || !isByRows) return addingIn(wide);
+  // Counting the updates of each row costs little beside making them, and narrow sums take half the time.
+  const { phase, most } = counting(row, colliding);
+  const isNarrow = apply("lessEqual", most, literal(MAX_NARROW_TERMS, "int32"));
+  return [phase, ...either(isNarrow, addingIn(slot.dtype), addingIn(wide))];
+}
+
+/** A phase that counts how often `row` takes each value in `loops`, and the greatest count. */
+function counting(row: Atom, loops: readonly Loop[]): { phase: Phase; most: Expr } {
+  const slot = newSlot("shared", "int32", row.max + 1), cell = new Loop(slot.length), at = indexOf(cell);
+  const count: Store = { slot, at: indexOf(row), value: literal(1, "int32"), combine: "add" };
+  const body = [...nested([cell], [{ slot, at, value: literal(0, "int32") }]), ...inOrder(loops, [count])];
+  return {
+    phase: { unit: new Loop(1), work: tripsOf(loops), body },
+    most: reduction("maximum", [cell], [load(slot, at)], "lanes"),
+  };
 }
 
 /**
@@ -78,8 +127,5 @@ function walk(loops: readonly Loop[], update: Store): Phase["body"] {
   }
   const tiles = partition([outer], TILE, { multiple: STRIP }), tile = new Loop(tiles.actualCount);
   const block = tiles.block(indexOf(tile)), body = rewriteBody([update], new Rewriter(block.bindings));
-  return loops.slice(0, -2).concat(tile, inner).reduceRight(
-    (within, loop) => [serial(loop, within)],
-    nested(block.loops, body),
-  );
+  return inOrder([...loops.slice(0, -2), tile, inner], nested(block.loops, body));
 }

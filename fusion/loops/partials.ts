@@ -1,5 +1,5 @@
-import { combine, type Index, indexOf, Loop } from "../ir/affine.ts";
-import { accumulatorOf, convert, type Expr, load, newSlot, reduction, type Slot } from "../ir/expr.ts";
+import { combine, fixed, type Index, indexOf, Loop } from "../ir/affine.ts";
+import { accumulatorOf, apply, convert, type Expr, load, newSlot, reduction, type Slot } from "../ir/expr.ts";
 import type { Fold } from "../ops.ts";
 import { roundUp, STRIP } from "./partition.ts";
 
@@ -20,8 +20,9 @@ export class Partials {
 
   /** The partial results for `place`, folded in order. */
   total(op: Fold, place: Index): Expr {
-    const copy = new Loop(this.count);
-    const partial = convert(load(this.slot, this.at(indexOf(copy), place)), accumulatorOf(op, this.slot.dtype));
-    return reduction(op, this.count > 1 ? [copy] : [], [partial], "sequence");
+    const { slot, count } = this, copy = new Loop(count);
+    const partial = (at: Index) => convert(load(slot, this.at(at, place)), accumulatorOf(op, slot.dtype));
+    if (count > 2) return reduction(op, [copy], [partial(indexOf(copy))], "sequence");
+    return count > 1 ? apply(op, partial(fixed(0)), partial(fixed(1))) : partial(fixed(0));
   }
 }

@@ -40,6 +40,11 @@ export function serial(loop: Loop, body: readonly Statement[]): For {
   return { loop, body };
 }
 
+/** The same for several loops, outermost first. */
+export function inOrder(loops: readonly Loop[], body: readonly Statement[]): readonly Statement[] {
+  return loops.reduceRight((inner, loop) => [serial(loop, inner)], body);
+}
+
 export function storesIn(body: readonly Statement[]): Store[] {
   return body.flatMap((statement) => "loop" in statement ? storesIn(statement.body) : [statement]);
 }

@@ -14,7 +14,7 @@ import {
 import { type Expr, expr, expressionsIn, load, newSlot, visitAll } from "../../fusion/ir/expr.ts";
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import { inBlocks } from "../../fusion/loops/blocks.ts";
-import { nested, rewriteBody, serial, type Store } from "../../fusion/loops/program.ts";
+import { inOrder, nested, rewriteBody, type Store } from "../../fusion/loops/program.ts";
 import { isSearch, type Reduction } from "../../fusion/ops.ts";
 import { partsOf } from "../../fusion/plan/steps.ts";
 import { MAX_LENGTH, range } from "../../fusion/shape.ts";
@@ -141,7 +141,7 @@ export class NestPlanner {
   #byThreads(outer: readonly Loop[], inner: readonly Loop[], sinks: readonly Store[]): void {
     if (inner.length === 0 && outer.length === 1 && this.#byVectors(outer[0], sinks)) return;
     const unit = new Loop(tripsOf(outer)),
-      body = inner.reduceRight((within, loop) => [serial(loop, within)], nested([], sinks));
+      body = inOrder(inner, sinks);
     this.dispatches.push({
       kind: "threads",
       phase: { unit, body: rewriteBody(body, new Rewriter(unflattened(outer, indexOf(unit)))), work: 0 },

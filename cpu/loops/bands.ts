@@ -1,0 +1,52 @@
+// A batch of scatters that share their index is written as one, at `index[i] + j × size`: each `j` has a band of the
+// result. If the sums of all bands for one index lie side by side, a row of updates is added a vector at a time.
+
+import { combine, fixed, type Index, indexOf, lookup, Loop, positionIn } from "../../fusion/ir/affine.ts";
+import { apply, convert, type Expr, literal, position, reduction } from "../../fusion/ir/expr.ts";
+import { Rewriter } from "../../fusion/ir/rewrite.ts";
+import { STRIP } from "../../fusion/loops/partition.ts";
+import type { Phase } from "../../fusion/loops/program.ts";
+import type { Nest } from "../../fusion/plan/plan.ts";
+import { rewriteSinks } from "../../fusion/plan/steps.ts";
+import { either } from "./either.ts";
+
+/** A scatter, and where among its sums each element of `start` finds its own. Without `place`, the result has them. */
+export interface Scatter {
+  readonly start: Nest;
+  readonly updates: Nest;
+  readonly place?: Index;
+}
+
+function addendsOf(value: Expr): Expr[] {
+  return value.kind === "apply" && value.op === "add" ? value.args.flatMap(addendsOf) : [value];
+}
+
+function holdsFor(loops: readonly Loop[], condition: Expr): Expr {
+  return reduction("minimum", loops, [condition], "lanes");
+}
+
+/** Nothing, unless the index has that form. Whether its values do form bands is tested as it runs. */
+export function byBands(scatter: Scatter, plan: (scatter: Scatter) => Phase[]): Phase[] | undefined {
+  const { start, updates: { loops, sinks: [update] } } = scatter, [[atom] = [], another] = update.at.terms;
+  const band = loops.at(-1), size = update.slot.length / band?.extent!;
+  if (atom?.kind !== "lookup" || another || atom.value.op !== "checkIndex" || start.loops.length !== 1) return;
+  if (!band || band.extent < STRIP / 2 || !Number.isInteger(size) || loops.some((loop) => loop.isRagged)) return;
+  const addends = addendsOf(atom.value.args[0]);
+  const [index, offset] = [false, true].map((varies) => {
+    const own = addends.filter((addend) => addend.loops.includes(band) === varies);
+    return own.reduce((sum, addend) => apply("add", sum, addend), literal(0, "int32"));
+  });
+  if (index.loops.length === 0 || offset.loops.length !== 1) return;
+
+  const isInBand = apply("less", convert(index, "uint32"), convert(position(fixed(size)), "uint32"));
+  const isEven = apply("equal", offset, position(combine([indexOf(band)], [size])));
+  const fits = apply("and", holdsFor(index.loops, isInBand), holdsFor([band], isEven));
+  const at = combine([indexOf(lookup(index.loops, 0, size - 1, index)), indexOf(band)], [band.extent, 1]);
+  const cells = [new Loop(band.extent), new Loop(size)];
+  const banded = {
+    start: { loops: cells, sinks: rewriteSinks(start.sinks, new Rewriter([[start.loops[0], positionIn(cells)]])) },
+    updates: { loops, sinks: [{ ...update, at }] },
+    place: positionIn(cells.toReversed()),
+  };
+  return either(fits, plan(banded), plan(scatter));
+}
