@@ -1,15 +1,16 @@
 // Tables of numbers from CSV files, as programs and spreadsheets save them.
 
 import type { DType } from "../../../fusion/dtype.ts";
-import { FormatError, LazuliError } from "../../../fusion/errors.ts";
-import { range } from "../../../fusion/shape.ts";
-import { checkDType, checkFlag, checkInteger, checkList, describe, fail } from "../../core/check.ts";
+import { checkDType, checkFlag, checkInteger } from "../../core/check.ts";
 import type { NDArray } from "../../core/ndarray.ts";
 import { array } from "../../ops/create.ts";
 import { type Bytes, defineReader, keepingName, malformed, refuseEmpty } from "../file.ts";
-import { type DTypeOption, type Source, Values } from "../text/values.ts";
-import { type DecimalMark, isFilled, markOf, plainly, spell } from "./cells.ts";
+import { type DTypeOption, Values } from "../text/values.ts";
+import { type DecimalMark, isFilled } from "./cells.ts";
+import { placesOf, usedPlaces } from "./columns.ts";
+import { Converter } from "./converter.ts";
 import { type Layout, layoutOf } from "./layout.ts";
+import { checkChoice, checkDelimiter } from "./options.ts";
 import { checkQuotes, isComment, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
 
 /** The contents of a CSV file. */
@@ -38,23 +39,6 @@ export interface CsvOptions<D extends DType> extends DTypeOption<D> {
   readonly encoding?: string;
 }
 
-export function checkDelimiter(delimiter: unknown): string {
-  if (typeof delimiter === "string" && /^[^\w"\r\n.+\-#\ufeff]+$/.test(delimiter)) return delimiter;
-  return fail(LazuliError, `the delimiter must be a mark such as "," or "\\t", but is ${describe(delimiter)}`);
-}
-
-export function checkChoice<T extends string>(
-  value: T | undefined,
-  what: string,
-  choices: readonly T[],
-): T | undefined {
-  if (value === undefined || choices.includes(value)) return value;
-  return fail(
-    LazuliError,
-    `${what} must be ${choices.map((one) => `"${one}"`).join(" or ")}, but is ${describe(value)}`,
-  );
-}
-
 /** The rows after the header, less comments and blank lines. */
 function* dataRows(file: Text, { delimiter, line, width }: Layout, emptyRows?: "skip" | "nan"): Generator<Row> {
   let gap = 0, blanks = 0, hasData = false;
@@ -74,83 +58,14 @@ function* dataRows(file: Text, { delimiter, line, width }: Layout, emptyRows?: "
   }
 }
 
-/** The places of the columns that were asked for. */
-function placesOf(columns: readonly (string | number)[], { names, width }: Layout): number[] {
-  return checkList(columns, "columns").map((column) => {
-    const place = typeof column === "string" ? names?.indexOf(column) ?? -1 : checkInteger(column, "a column", 0);
-    if (place < 0 || place >= width) {
-      fail(
-        FormatError,
-        `there is no column ${describe(column)} among ${names ? describe(names) : `${width} with no header`}`,
-      );
-    }
-    if (typeof column === "string" && names!.lastIndexOf(column) !== place) {
-      fail(FormatError, `two columns are named ${describe(column)}: choose by place`);
-    }
-    return place;
-  });
-}
-
-/** All columns but those that a spreadsheet or a last delimiter leaves: with no name, no value, and at an edge. */
-function usedPlaces(rows: Iterable<Row>, { names, width }: Layout): number[] {
-  let first = names ? names.findIndex(isFilled) : width, last = names?.findLastIndex(isFilled) ?? -1;
-  if (first < 0) first = width;
-  for (const { cells } of rows) {
-    if (first === 0 && last >= width - 1) break;
-    const own = cells.findIndex(isFilled);
-    if (own >= 0) first = Math.min(first, own);
-    last = Math.max(last, cells.findLastIndex(isFilled));
-  }
-  return last < 0 ? range(width) : range(Math.min(width, last + 1)).slice(names ? first : 0);
-}
-
-/** Turns cells into numbers. */
-class Cells implements Source {
-  line = 0;
-  #place = 0;
-  #digits = "";
-
-  /** `others` gives all the cells, to tell the decimal mark where one cell does not. */
-  constructor(readonly layout: Layout, public mark: DecimalMark | undefined, readonly others: () => Iterable<string>) {}
-
-  digits(): string {
-    return this.#digits;
-  }
-
-  refuse(cause: string): never {
-    const name = this.layout.names?.[this.#place];
-    return malformed(`line ${this.line}, column ${name ? describe(name) : this.#place + 1}`, cause);
-  }
-
-  read(cell: string, place: number): number {
-    this.#place = place;
-    if (this.mark === undefined && /[.,]/.test(cell)) this.mark = markOf(cell) ?? this.#findMark(cell);
-    const mark = this.mark ?? ".";
-    return Number(this.#digits = plainly(cell, mark) ?? spell(cell, mark) ?? this.#refuseText(cell));
-  }
-
-  #findMark(cell: string): DecimalMark {
-    if (spell(cell, ".") === undefined) this.#refuseText(cell);
-    if (cell.includes(".") && [",", " "].includes(this.layout.delimiter)) return ".";
-    for (const other of this.others()) {
-      const mark = markOf(other);
-      if (mark) return mark;
-    }
-    // Semicolons are for locales with a decimal comma.
-    const usual = this.layout.delimiter === ";" ? "," : ".";
-    if (cell.includes(usual)) return usual;
-    return this.refuse(
-      `${describe(cell)} may have a fraction or thousands. Pass { decimal: "." } or { decimal: "," }.`,
-    );
-  }
-
-  #refuseText(cell: string): never {
-    if (markOf(cell)) this.refuse(`${describe(cell)} is not a number where the decimal mark is "${this.mark}"`);
-    const hint = this.line < this.layout.line + 10 ? ", and { skipLines } lines above the header" : "";
-    return this.refuse(
-      `${describe(cell)} is not a number. The option { columns } can leave out columns of text${hint}.`,
-    );
-  }
+/** A row may lack the cells after the first `least`, which are never used, or have empty ones past the table. */
+function checkWidth({ cells, line }: Row, least: number, { names, width, delimiter }: Layout): void {
+  const { length } = cells;
+  if (length >= least && (length <= width || !cells.slice(width).some(isFilled))) return;
+  const found = length === 1 ? "is 1 cell" : `are ${length} cells`,
+    others = names ? "the header has" : "other rows have";
+  const hint = length > width && delimiter === "," ? ". A number with a comma must be in quotes." : "";
+  malformed(`line ${line}`, `there ${found}, but ${others} ${width}${hint}`);
 }
 
 function read(bytes: Uint8Array, options: CsvOptions<DType>): Table {
@@ -164,26 +79,18 @@ function read(bytes: Uint8Array, options: CsvOptions<DType>): Table {
     delimiter: options.delimiter === undefined ? undefined : checkDelimiter(options.delimiter),
     header: options.header === undefined ? undefined : checkFlag(options.header, "header"),
   });
-  const rows = () => dataRows(file, layout, emptyRows), { names, width } = layout;
+  const rows = () => dataRows(file, layout, emptyRows), { names } = layout;
   const used = usedPlaces(rows(), layout), places = columns === undefined ? used : placesOf(columns, layout);
   const least = (used.at(-1) ?? -1) + 1;
-  const cells = new Cells(layout, decimal, function* () {
+  const converter = new Converter(layout, decimal, function* () {
     for (const row of rows()) for (const place of places) yield row.cells[place] ?? "";
   });
-  const values = new Values(dtype, cells);
+  const values = new Values(dtype, converter);
   let count = 0;
-  for (const { cells: own, line } of rows()) {
-    if (own.length < least || (own.length > width && own.slice(width).some(isFilled))) {
-      const hint = own.length > width && layout.delimiter === "," ? ". A number with a comma must be in quotes." : "";
-      malformed(
-        `line ${line}`,
-        `there ${own.length === 1 ? "is 1 cell" : `are ${own.length} cells`}, but ${
-          names ? "the header has" : "other rows have"
-        } ${width}${hint}`,
-      );
-    }
-    cells.line = line;
-    for (let i = 0; i < places.length; i++) values.push(cells.read(own[places[i]] ?? "", places[i]));
+  for (const row of rows()) {
+    checkWidth(row, least, layout);
+    converter.line = row.line;
+    for (let i = 0; i < places.length; i++) values.push(converter.read(row.cells[places[i]] ?? "", places[i]));
     count++;
   }
   return {

@@ -12,7 +12,8 @@ import { checkMatrix } from "../sparse.ts";
 import { Output, printerOf } from "../text/output.ts";
 import { type DecimalMark, isFilled, mayBeNames } from "./cells.ts";
 import { guarded } from "./names.ts";
-import { checkChoice, checkDelimiter, type Table } from "./read.ts";
+import { checkChoice, checkDelimiter } from "./options.ts";
+import type { Table } from "./read.ts";
 
 /** The options of `writeCsv`. */
 export interface CsvStyle {
