@@ -140,3 +140,19 @@ test.each([
   ["name,city,x\r\r\nbob,rome,\r\r\nann,oslo,3\r\r\n", { columns: [2] }, ["x"], [[NaN], [3]]],
   ["x\n\n1\n\n3\n", { emptyRows: "nan" }, ["x"], [[NaN], [1], [NaN], [3]]],
 ])("%j has its names and all its rows", (text, options, ...expected) => expect(read(text, options)).toEqual(expected));
+
+test.each([
+  ["colour,n\n#ff0000,1\nred,2\n#00ff00,3\n", [1, 2, 3], [2]],
+  ["order,n\n#1,1\n#2,2\n", [1, 2], []],
+  ["#love,1\nnews,2\n", [1, 2], [2]],
+  ['tag;n\n#a;"1"\nb;2\n', [1, 2], [2]],
+])("a row of %j that starts with # is not dropped as a comment", (text, all, uncommented) => {
+  expectRefusal(() => read(text, { columns: [1] }), "may be a comment or data");
+  expect(read(text, { columns: [1], comments: false })[1].flat()).toEqual(all);
+  expect(read(text, { columns: [1], comments: true })[1].flat()).toEqual(uncommented);
+});
+
+test.each(["a,b\n#7,8\n1,2\n", "#rate,100\na,b\nx,2\n", "a,b\n# y,8\n#note\nx,2\n"])(
+  "a comment in %j that can be no row needs no option",
+  (text) => expect(read(text, { columns: ["b"] })[1]).toEqual([[2]]),
+);

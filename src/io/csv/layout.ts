@@ -4,7 +4,7 @@ import { describe } from "../../core/check.ts";
 import { malformed } from "../file.ts";
 import { type DecimalMark, isFilled, isText, mayBeNames, spell } from "./cells.ts";
 import { unguarded } from "./names.ts";
-import { checkQuotes, isComment, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
+import { checkQuotes, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
 
 export interface Layout {
   readonly delimiter: string;
@@ -13,6 +13,8 @@ export interface Layout {
   readonly width: number;
   /** The data starts on this line. */
   readonly line: number;
+  /** Whether the first column has numbers, so that no row of data can start with #. */
+  readonly startsWithNumbers: boolean;
 }
 
 /** The first wins a tie. */
@@ -29,7 +31,7 @@ function sampleOf(file: Text, delimiter: string, longest?: number): Sample {
   const rows: Row[] = [];
   let comment: Row | undefined, size = 0;
   for (const row of rowsIn(file, delimiter, longest)) {
-    if (isComment(row)) comment = rows.length === 0 ? row : comment;
+    if (row.isComment) comment = rows.length === 0 ? row : comment;
     else if (!isEmpty(row) && !/^sep=.$/.test(row.text)) {
       size += row.text.length;
       if (rows.push(row) >= (size < SAMPLE_CHARACTERS ? SAMPLE_ROWS : 5)) break;
@@ -164,33 +166,36 @@ function namesInComment({ comment, rows }: Sample, width: number): string[] | un
 
 const ONE_NUMBER = /^[-+]?(\d+(,\d+)?|\d{1,3}([., ]\d{3})+([.,]\d+)?)$/;
 
+/** Below a line of text, `1,5` may be a row of two numbers under a title, or one number under its name. */
+function refuseIfOneColumn(rows: Row[], delimiter: string): void {
+  if (!rows.every(({ text }) => ONE_NUMBER.test(text))) return;
+  const advice = `Pass { delimiter: ";" } for one, or { delimiter: "${delimiter}" }.`;
+  malformed(`line ${rows[0].line}`, `${describe(rows[0].text)} may be one number or several. ${advice}`);
+}
+
+function namesInHeader(header: Row): string[] {
+  checkQuotes(header, true);
+  return header.cells.map((cell) => unguarded(header.text[0] === '"' ? cell : cell.trim().replace(/^"(.*)"$/, "$1")));
+}
+
 export function layoutOf(file: Text, given: { delimiter?: string; decimal?: DecimalMark; header?: boolean }): Layout {
-  const sample = sampleOf(file, given.delimiter ?? findDelimiter(file, given.decimal));
-  const { delimiter, rows } = sample,
-    width = commonWidth(rows),
-    { start, isHeader } = findStart(rows, width, given.header);
+  const sample = sampleOf(file, given.delimiter ?? findDelimiter(file, given.decimal)), { delimiter, rows } = sample;
+  const width = commonWidth(rows), { start, isHeader } = findStart(rows, width, given.header), first = rows[start];
   for (const title of rows.slice(0, start)) checkQuotes(title, false);
-  const first = rows[start];
-  if (!first) return { delimiter, names: undefined, width: 0, line: Infinity };
-  if (!isHeader) {
-    if (start > 0 && given.delimiter === undefined && rows.slice(start).every(({ text }) => ONE_NUMBER.test(text))) {
-      malformed(
-        `line ${first.line}`,
-        `${
-          describe(first.text)
-        } may be one number or several. Pass { delimiter: ";" } for one, or { delimiter: "${delimiter}" }.`,
-      );
-    }
-    return {
-      delimiter,
-      names: given.header === false || start > 0 ? undefined : namesInComment(sample, width),
-      width,
-      line: first.line,
-    };
-  }
-  checkQuotes(first, true);
-  const names = first.cells.map((cell) =>
-    unguarded(first.text[0] === '"' ? cell : cell.trim().replace(/^"(.*)"$/, "$1"))
-  );
-  return { delimiter, names, width: names.length, line: first.line + 1 };
+  const data = rows.slice(start + Number(isHeader));
+  const common = { delimiter, startsWithNumbers: data.some(({ cells }) => isNumber(cells[0] ?? "")) };
+  if (!first) return { ...common, names: undefined, width: 0, line: Infinity };
+  if (isHeader) return { ...common, names: namesInHeader(first), width: first.cells.length, line: first.line + 1 };
+  if (start > 0 && given.delimiter === undefined) refuseIfOneColumn(data, delimiter);
+  const names = given.header === false || start > 0 ? undefined : namesInComment(sample, width);
+  return { ...common, names, width, line: first.line };
+}
+
+/** Where the first column is text, a row may start with a colour such as `#ff0000`, a tag or a serial number. */
+export function refuseIfNoComment({ cells, text, line }: Row, layout: Layout): void {
+  const { startsWithNumbers, names, width } = layout, isAboveHeader = names !== undefined && line < layout.line;
+  if (startsWithNumbers || isAboveHeader || (width > 0 && cells.length !== width)) return;
+  if (!/^\s*#\S/.test(text) || !cells.slice(1).some(isNumber)) return;
+  const advice = "Pass { comments: true } or { comments: false }.";
+  malformed(`line ${line}`, `${describe(text)} may be a comment or data. ${advice}`);
 }

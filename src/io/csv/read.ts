@@ -9,9 +9,9 @@ import { type DTypeOption, Values } from "../text/values.ts";
 import { type DecimalMark, isFilled } from "./cells.ts";
 import { placesOf, usedPlaces } from "./columns.ts";
 import { Converter } from "./converter.ts";
-import { type Layout, layoutOf } from "./layout.ts";
+import { type Layout, layoutOf, refuseIfNoComment } from "./layout.ts";
 import { checkChoice, checkDelimiter } from "./options.ts";
-import { checkQuotes, isComment, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
+import { checkQuotes, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
 
 /** The contents of a CSV file. */
 export interface Table<D extends DType = DType> {
@@ -31,6 +31,8 @@ export interface CsvOptions<D extends DType> extends DTypeOption<D> {
   readonly decimal?: DecimalMark;
   /** Whether a row names the columns. By default, one of text does. */
   readonly header?: boolean;
+  /** Whether a line that starts with `#` is a comment. By default it is, unless it could be a row: that is an error. */
+  readonly comments?: boolean;
   /** How many lines at the start to pass over. A plain title needs none. */
   readonly skipLines?: number;
   /** What a row of empty cells is. By default, one between rows of data is an error, and others are skipped. */
@@ -40,11 +42,13 @@ export interface CsvOptions<D extends DType> extends DTypeOption<D> {
 }
 
 /** The rows after the header, less comments and blank lines. */
-function* dataRows(file: Text, { delimiter, line, width }: Layout, emptyRows?: "skip" | "nan"): Generator<Row> {
+function* dataRows(file: Text, layout: Layout, emptyRows?: "skip" | "nan"): Generator<Row> {
+  const { delimiter, line, width } = layout;
   let gap = 0, blanks = 0, hasData = false;
   for (const row of rowsIn(file, delimiter)) {
-    const isData = row.line >= line && !isComment(row);
-    if (isData || isComment(row)) checkQuotes(row, isData);
+    const isData = row.line >= line && !row.isComment;
+    if (isData || row.isComment) checkQuotes(row, isData);
+    if (row.isComment && file.comments === undefined) refuseIfNoComment(row, layout);
     if (!isData) continue;
     if (!isEmpty(row)) {
       if (gap) malformed(`line ${gap}`, 'all the cells are empty. Pass { emptyRows: "skip" } or { emptyRows: "nan" }.');
@@ -70,15 +74,15 @@ function checkWidth({ cells, line }: Row, least: number, { names, width, delimit
 
 function read(bytes: Uint8Array, options: CsvOptions<DType>): Table {
   const dtype = checkDType(options.dtype ?? "float64"), { encoding = "utf-8", skipLines = 0, columns } = options;
-  const file = { bytes, encoding, skipLines: checkInteger(skipLines, "skipLines", 0) };
+  const [header, comments] = (["header", "comments"] as const).map((name) =>
+    options[name] === undefined ? undefined : checkFlag(options[name], name)
+  );
+  const file = { bytes, encoding, comments, skipLines: checkInteger(skipLines, "skipLines", 0) };
   const emptyRows = checkChoice(options.emptyRows, "emptyRows", ["skip", "nan"]);
   const decimal = checkChoice(options.decimal, "decimal", [".", ","]);
+  const delimiter = options.delimiter === undefined ? undefined : checkDelimiter(options.delimiter);
   refuseEmpty(bytes);
-  const layout = layoutOf(file, {
-    decimal,
-    delimiter: options.delimiter === undefined ? undefined : checkDelimiter(options.delimiter),
-    header: options.header === undefined ? undefined : checkFlag(options.header, "header"),
-  });
+  const layout = layoutOf(file, { decimal, delimiter, header });
   const rows = () => dataRows(file, layout, emptyRows), { names } = layout;
   const used = usedPlaces(rows(), layout), places = columns === undefined ? used : placesOf(columns, layout);
   const least = (used.at(-1) ?? -1) + 1;
@@ -113,6 +117,6 @@ function read(bytes: Uint8Array, options: CsvOptions<DType>): Table {
 export const readCsv: <D extends DType = "float64">(bytes: Bytes, options?: CsvOptions<D>) => Table<NoInfer<D>> =
   /* @__PURE__ */ defineReader(
     "readCsv",
-    ["dtype", "columns", "delimiter", "decimal", "header", "skipLines", "emptyRows", "encoding"],
+    ["dtype", "columns", "delimiter", "decimal", "header", "comments", "skipLines", "emptyRows", "encoding"],
     read,
   );

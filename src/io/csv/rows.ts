@@ -10,6 +10,7 @@ export interface Row {
   /** As it is in the file, less its line ending. */
   readonly text: string;
   readonly line: number;
+  readonly isComment?: boolean;
   /** Why it could not be split. */
   readonly fault?: string;
 }
@@ -19,6 +20,8 @@ export interface Text {
   readonly encoding: string;
   /** How many lines at the start are not the table's. */
   readonly skipLines: number;
+  /** Whether a line that starts with # is a comment. If that is not known, it is read as one. */
+  readonly comments: boolean | undefined;
 }
 
 const CHUNK = 2 ** 16, MAX_ROW = 2 ** 26;
@@ -46,6 +49,11 @@ function countLines(text: string): number {
   return count;
 }
 
+/** A line that starts with #, unless that is a spreadsheet's error or overflow in the first cell. */
+function isComment(text: string): boolean {
+  return text.trimStart()[0] === "#" && !/^\s*#(N\/A|DIV\/0!|[A-Z]+[!?]|#+(?=[,;\t|]))/.test(text);
+}
+
 /** Makes spaces of the quotes in comments, where one that is open would take in the lines after it. */
 function withPlainComments(text: string, delimiter: string): string {
   if (!text.includes("#") || !text.includes('"')) return text;
@@ -54,22 +62,23 @@ function withPlainComments(text: string, delimiter: string): string {
     `(?<=^|[\\n"]|${delimiter.replace(/[^]/g, "\\$&")})"[^"]*"?|(?<=^|\\n)[^\\S\\n]*#[^\\n]*`,
     "g",
   );
-  return text.replace(quotedOrComment, (text) => isComment({ text }) ? text.replaceAll('"', " ") : text);
+  return text.replace(quotedOrComment, (text) => isComment(text) ? text.replaceAll('"', " ") : text);
 }
 
 /** The last row is what follows the last line ending, and may be empty. */
-function split(text: string, delimiter: string, line: number): Row[] {
+function split(text: string, delimiter: string, line: number, hasComments: boolean): Row[] {
   const rows: Row[] = [];
   let start = 0;
   // Papa Parse would drop a byte-order mark, and count from after it.
-  papa.parse<string[]>(withPlainComments(text.replace(/^\ufeff/, " "), delimiter), {
+  const unmarked = text.replace(/^\ufeff/, " ");
+  papa.parse<string[]>(hasComments ? withPlainComments(unmarked, delimiter) : unmarked, {
     delimiter,
     newline: "\n",
     step({ data, errors, meta: { cursor } }) {
       const own = text.slice(start, text[cursor - 1] === "\n" ? Math.max(start, cursor - 1) : cursor);
       // Any number of spaces or tabs are one separator.
       const cells = delimiter === " " ? data.flatMap((cell) => cell.split("\t")).filter((cell) => cell !== "") : data;
-      rows.push({ cells, text: own, line, fault: errors[0]?.message });
+      rows.push({ cells, text: own, line, isComment: hasComments && isComment(own), fault: errors[0]?.message });
       line += 1 + countLines(own);
       start = cursor;
     },
@@ -99,7 +108,7 @@ export function* rowsIn(file: Text, delimiter: string, longest = Infinity): Gene
     at = end;
     for (; line <= skipLines && text.includes("\n"); line++) text = text.slice(text.indexOf("\n") + 1);
     if (line <= skipLines) continue;
-    const rows = split(text, delimiter, line), last = isLast ? undefined : rows.pop();
+    const rows = split(text, delimiter, line, file.comments !== false), last = isLast ? undefined : rows.pop();
     if (last && last.text.length > longest) return yield* [...rows, last];
     if (last) {
       // An open quote takes in the line ending that `split` leaves out.
@@ -110,11 +119,6 @@ export function* rowsIn(file: Text, delimiter: string, longest = Infinity): Gene
   }
 }
 
-/** A line that starts with #, unless that is a spreadsheet's error or overflow in the first cell. */
-export function isComment({ text }: Pick<Row, "text">): boolean {
-  return text.trimStart()[0] === "#" && !/^\s*#(N\/A|DIV\/0!|[A-Z]+[!?]|#+(?=[,;\t|]))/.test(text);
-}
-
 /** A row of empty cells. A lone `""` is not: it is how a missing value is written in a table of one column. */
 export function isEmpty({ cells, text }: Row): boolean {
   return cells.every((cell) => cell.trim() === "") && text !== '""';
@@ -122,6 +126,6 @@ export function isEmpty({ cells, text }: Row): boolean {
 
 /** In a title or a comment, which is not used, a wrong quote does harm only if it takes in other lines. */
 export function checkQuotes(row: Row, isUsed: boolean): void {
-  const fault = row.fault ?? (!isUsed && isComment(row) ? "one is open" : undefined);
+  const fault = row.fault ?? (!isUsed && row.isComment ? "one is open" : undefined);
   if (fault && (isUsed || row.text.includes("\n"))) malformed(`line ${row.line}`, `the quotes are wrong (${fault})`);
 }
