@@ -157,3 +157,40 @@ holds(
     survives(reader, Uint8Array.from(changed), options);
   },
 );
+
+const CELLS = ["1", "-20", "+3", "4e2", "16777217", "0.5", "1,5", ".25", "7.", "1.234", "1e-300", "9007199254740993"];
+const ODD_CELLS = ["", " ", " 8", "9 ", "NA", "inf", "x", "1d3", "1e", "-", "1 000", '"5"', '"6\n"', "#7", "\t", "\r"];
+
+holds(
+  "plain rows of CSV read from bytes as they do through text",
+  400,
+  fc.record({
+    delimiter: fc.constantFrom(",", ";", "\t", " "),
+    dtype: fc.constantFrom("float64", "float32", "int64", "uint8"),
+    columns: fc.constantFrom([0, 1], [1], [0]),
+    emptyRows: fc.constantFrom("nan", "skip"),
+    decimal: fc.constantFrom(".", ","),
+  }, { requiredKeys: ["delimiter"] }),
+  fc.array(
+    fc.oneof(
+      { weight: 6, arbitrary: fc.tuple(fc.constantFrom(...CELLS), fc.constantFrom(...CELLS, ...ODD_CELLS)) },
+      fc.array(fc.constantFrom(...CELLS, ...ODD_CELLS), { maxLength: 3 }),
+    ),
+    { maxLength: 3 },
+  ),
+  fc.constantFrom("\n", "\r\n"),
+  fc.boolean(),
+  (options, rows, newline, isEnded) => {
+    const lines = [["a", "b"], ...Array(300).fill([1, 2]), ...rows].map((cells) => cells.join(options.delimiter));
+    const bytes = bytesOf(lines.join(newline) + (isEnded ? newline : ""));
+    // Only UTF-8 is read from bytes, and these files are ASCII.
+    const [plain, general] = ["utf-8", "windows-1252"].map((encoding) => {
+      try {
+        return contents(io.readCsv(bytes, { ...options, encoding }).values);
+      } catch (error) {
+        return `${error}`;
+      }
+    });
+    expect(plain).toEqual(general);
+  },
+);

@@ -82,6 +82,7 @@ test.each([
   ["", "the file is empty"],
   ["1 1:1\n1 0:1", "line 2: there is an index 0", { zeroBased: false }],
   ["1 1:1\n1 3:1", "line 2: index 3 is past 2 columns", { columns: 2 }],
+  ["0.5 1:1", 'does not fit int32. Pass { labelDtype: "float64" }', { labelDtype: "int32" }],
   ["1.5 1:1", "whole numbers", { multilabel: true }],
 ].map(([text, message, options = {}]) => [text, message, options]))(
   "svmlight refuses %j",

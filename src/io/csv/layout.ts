@@ -30,7 +30,7 @@ interface Sample {
 function sampleOf(file: Text, delimiter: string, longest?: number): Sample {
   const rows: Row[] = [];
   let comment: Row | undefined, size = 0;
-  for (const row of rowsIn(file, delimiter, longest)) {
+  for (const row of rowsIn(file, delimiter, { longest })) {
     if (row.isComment) comment = rows.length === 0 ? row : comment;
     else if (!isEmpty(row) && !/^sep=.$/.test(row.text)) {
       size += row.text.length;

@@ -11,7 +11,8 @@ import { placesOf, usedPlaces } from "./columns.ts";
 import { Converter } from "./converter.ts";
 import { type Layout, layoutOf, refuseIfNoComment } from "./layout.ts";
 import { checkChoice, checkDelimiter } from "./options.ts";
-import { checkQuotes, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
+import { PlainRows } from "./plain.ts";
+import { checkQuotes, isEmpty, type Place, type Row, rowsIn, type Text } from "./rows.ts";
 
 /** The contents of a CSV file. */
 export interface Table<D extends DType = DType> {
@@ -41,11 +42,12 @@ export interface CsvOptions<D extends DType> extends DTypeOption<D> {
   readonly encoding?: string;
 }
 
-/** The rows after the header, less comments and blank lines. */
-function* dataRows(file: Text, layout: Layout, emptyRows?: "skip" | "nan"): Generator<Row> {
+/** The rows after the header, less comments, blank lines and those that `plain` reads. */
+function* dataRows(file: Text, layout: Layout, emptyRows?: "skip" | "nan", plain?: PlainRows): Generator<Row> {
   const { delimiter, line, width } = layout;
   let gap = 0, blanks = 0, hasData = false;
-  for (const row of rowsIn(file, delimiter)) {
+  const shortcut = (from: Place) => plain && hasData && !gap && !blanks ? plain.read(from) : from;
+  for (const row of rowsIn(file, delimiter, { shortcut })) {
     const isData = row.line >= line && !row.isComment;
     if (isData || row.isComment) checkQuotes(row, isData);
     if (row.isComment && file.comments === undefined) refuseIfNoComment(row, layout);
@@ -90,15 +92,16 @@ function read(bytes: Uint8Array, options: CsvOptions<DType>): Table {
     for (const row of rows()) for (const place of places) yield row.cells[place] ?? "";
   });
   const values = new Values(dtype, converter);
+  const plain = PlainRows.suit(layout, places) ? new PlainRows(bytes, layout, places, values, converter) : undefined;
   let count = 0;
-  for (const row of rows()) {
+  for (const row of dataRows(file, layout, emptyRows, plain)) {
     checkWidth(row, least, layout);
     converter.line = row.line;
     for (let i = 0; i < places.length; i++) values.push(converter.read(row.cells[places[i]] ?? "", places[i]));
     count++;
   }
   return {
-    values: keepingName(() => array(values.all, { shape: [count, places.length], dtype })),
+    values: keepingName(() => array(values.all, { shape: [count + (plain?.count ?? 0), places.length], dtype })),
     columns: names && places.map((place) => names[place]),
   };
 }

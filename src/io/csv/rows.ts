@@ -24,7 +24,21 @@ export interface Text {
   readonly comments: boolean | undefined;
 }
 
-const CHUNK = 2 ** 16, MAX_ROW = 2 ** 26;
+/** Where a row starts. */
+export interface Place {
+  readonly at: number;
+  readonly line: number;
+}
+
+export interface Reading {
+  /** A row that runs past this many characters may be cut, and is then the last. */
+  readonly longest?: number;
+  /** Is offered UTF-8 text between chunks, and gives the place up to which it has read the rows itself. */
+  readonly shortcut?: (from: Place) => Place;
+}
+
+/** Chunks start small, since most readings stop after a few rows or go back to the shortcut. */
+const FIRST_CHUNK = 2 ** 10, MAX_CHUNK = 2 ** 16, MAX_ROW = 2 ** 26, LF = 10;
 
 function decoderFor(encoding: string): TextDecoder {
   try {
@@ -86,16 +100,27 @@ function split(text: string, delimiter: string, line: number, hasComments: boole
   return rows;
 }
 
-/** Every row, blank ones and comments too. One that runs past `longest` characters may be cut, and is then the last. */
-export function* rowsIn(file: Text, delimiter: string, longest = Infinity): Generator<Row> {
+/** After the last line feed in the next `size` bytes, if there is one, so that most chunks hold whole rows. */
+function endOfChunk(bytes: Uint8Array, at: number, size: number): number {
+  return at + size >= bytes.length ? bytes.length : at + (bytes.subarray(at, at + size).lastIndexOf(LF) + 1 || size);
+}
+
+/** Every row, blank ones and comments too. */
+export function* rowsIn(file: Text, delimiter: string, { longest = Infinity, shortcut }: Reading = {}): Generator<Row> {
   const { bytes, skipLines } = file, decoder = decoderFor(file.encoding);
   let at = 0, line = 1, rest = "", endedInReturn = false;
-  while (at < bytes.length) {
+  for (let size = FIRST_CHUNK; at < bytes.length; size = Math.min(2 * size, MAX_CHUNK)) {
+    if (shortcut && rest === "" && bytes[at - 1] === LF && decoder.encoding === "utf-8") {
+      const from = at;
+      ({ at, line } = shortcut({ at, line }));
+      if (at >= bytes.length) return;
+      if (at > from + size) size = FIRST_CHUNK;
+    }
     if (rest.length > MAX_ROW) {
       malformed(`line ${line}`, `a row is longer than ${MAX_ROW} characters, or a quote is open`);
     }
     // A long row is split again with each chunk, so these double.
-    const end = Math.min(bytes.length, at + Math.max(CHUNK, rest.length)), isLast = end === bytes.length;
+    const end = endOfChunk(bytes, at, Math.max(size, rest.length)), isLast = end === bytes.length;
     let chunk: string;
     try {
       chunk = decoder.decode(bytes.subarray(at, end), { stream: !isLast });

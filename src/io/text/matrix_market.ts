@@ -113,7 +113,7 @@ function setMirrored(
 }
 
 function readArray(scanner: Scanner, { shape: [rows, columns], mirror, count }: Header, dtype: DType): NDArray {
-  const values = new Values(dtype, scanner, count);
+  const values = new Values(dtype, scanner, { capacity: count });
   for (let entry = 0; entry < count; entry++) {
     startEntry(scanner, entry, count);
     values.push(scanner.value("a number"));
@@ -133,7 +133,9 @@ function readArray(scanner: Scanner, { shape: [rows, columns], mirror, count }: 
 }
 
 function readEntries(scanner: Scanner, { shape, field, mirror, count }: Header, dtype: DType): NDArray {
-  const room = mirror ? 2 * count : count, values = new Values(dtype, scanner, room), hasValues = field !== "pattern";
+  const room = mirror ? 2 * count : count,
+    values = new Values(dtype, scanner, { capacity: room }),
+    hasValues = field !== "pattern";
   const rows = newArray("int32", room) as Int32Array, columns = newArray("int32", room) as Int32Array;
   // The line of the first entry above the diagonal, and of the first below.
   const firsts = [0, 0], height = shape[0] | 0, width = shape[1] | 0;

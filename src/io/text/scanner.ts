@@ -5,13 +5,15 @@ import { malformed, refuseOtherKinds, startsWith } from "../file.ts";
 import { toDouble } from "./decimal.ts";
 import type { Source } from "./values.ts";
 
-const TAB = 9, LF = 10, CR = 13, SPACE = 32, PLUS = 43, MINUS = 45, POINT = 46, ZERO = 48, COLON = 58;
+const TAB = 9, LF = 10, CR = 13, SPACE = 32, PLUS = 43, MINUS = 45, POINT = 46, ZERO = 48, COLON = 58, E = 101;
 export const COMMA = 44;
 
 /** No number has as many characters. */
 const MAX_WORD = 4096;
 
-const decoder = /* @__PURE__ */ new TextDecoder();
+const NUMBER = /^[-+]?(?:(nan|infinity|inf)|(?:\d+\.?\d*|\.\d+)(?:[de][-+]?\d+)?)/i;
+
+const decoder = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
 
 /** A file ends in as many newlines as are asked for. */
 function byteAt(bytes: Uint8Array, at: number): number {
@@ -124,6 +126,15 @@ export class Scanner implements Source {
 
   /** Reads a number, and leaves the cursor on what follows. Fortran's `1D+3` is one too. */
   number(what: string): number {
+    const value = this.decimal(POINT, true);
+    return value === value ? value : this.#unusual(what);
+  }
+
+  /**
+   * The same for digits with a decimal `mark` and an exponent. It gives NaN, with the cursor anywhere, for other text
+   * and in the rare case that `toDouble` cannot round them.
+   */
+  decimal(mark: number, allowsD: boolean): number {
     const { bytes } = this, start = this.#start = this.at, lead = byteAt(this.bytes, start);
     // Signs are often random, so they take no branch.
     const sign = 1 - 2 * Number(lead === MINUS), first = start + (Number(lead === MINUS) | Number(lead === PLUS));
@@ -132,7 +143,7 @@ export class Scanner implements Source {
     for (const end = bytes.length; at < end; at++) {
       const digit = bytes[at] - ZERO;
       if (digit < 0 || digit > 9) {
-        if (digit !== POINT - ZERO || point >= 0) break;
+        if (digit !== mark - ZERO || point >= 0) break;
         point = at;
       } else if (head < 1e8) head = 10 * head + digit | 0;
       else if (scale < 1e6) {
@@ -143,31 +154,34 @@ export class Scanner implements Source {
         lowDigits++;
       } else dropped++;
     }
-    if (at - first === (point < 0 ? 0 : 1)) return sign * this.#special(first, what);
+    if (at - first === (point < 0 ? 0 : 1)) return NaN;
     let power = dropped - (point < 0 ? 0 : at - point - 1);
     this.at = at;
-    // One of d, D, e and E.
-    if ((byteAt(this.bytes, at) | 33) === 101) power += this.#exponent(what);
-    if (this.at - first > MAX_WORD) this.refuse(`a number is longer than ${MAX_WORD} characters`);
-    const value = toDouble(head * scale + next, low, lowDigits, power);
-    return value === value ? sign * value : Number(this.digits());
+    // The bit of 32 tells the cases apart, and that of 1 tells d from e.
+    if ((byteAt(bytes, at) | (allowsD ? 33 : 32)) === E) power += this.#exponent();
+    return power !== power || this.at - first > MAX_WORD
+      ? NaN
+      : sign * toDouble(head * scale + next, low, lowDigits, power);
   }
 
-  #exponent(what: string): number {
+  #exponent(): number {
     this.at++;
     const isNegative = this.take(MINUS);
     if (!isNegative) this.take(PLUS);
     const exponent = this.index();
-    if (exponent < 0) this.expected(what);
-    return isNegative ? 0 - exponent : exponent;
+    return exponent < 0 ? NaN : isNegative ? 0 - exponent : exponent;
   }
 
-  #special(at: number, what: string): number {
-    const word = (text: string) =>
-      text.split("").every((_, i) => (byteAt(this.bytes, at + i) | 32) === text.charCodeAt(i));
-    const found = ["nan", "infinity", "inf"].find(word) ?? this.expected(what);
-    this.at = at + found.length;
-    return found === "nan" ? NaN : Infinity;
+  /** What `decimal` gave up on. */
+  #unusual(what: string): number {
+    const { bytes } = this, start = this.at = this.#start;
+    let end = start;
+    while (end - start <= MAX_WORD && byteAt(bytes, end) > SPACE) end++;
+    const [text, word] = NUMBER.exec(decoder.decode(bytes.subarray(start, end))) ?? this.expected(what);
+    if (text.length > MAX_WORD) this.refuse(`a number is longer than ${MAX_WORD} characters`);
+    this.at += text.length;
+    if (!word) return Number(this.digits());
+    return /^nan/i.test(word) ? NaN : text[0] === "-" ? -Infinity : Infinity;
   }
 
   /** Reads a number that ends a word. */

@@ -134,7 +134,8 @@ function read(bytes: Uint8Array, options: SvmlightOptions<DType, DType>): Sample
   );
   const multilabel = checkFlag(options.multilabel, "multilabel"), scanner = new Scanner(bytes, HASH);
   const features = new Rows(scanner, "index"), classes = new Rows(scanner, "class");
-  const [values, labels, queries] = [dtype, labelDtype, "int64" as const].map((dtype) => new Values(dtype, scanner));
+  const values = new Values(dtype, scanner), labels = new Values(labelDtype, scanner, { option: "labelDtype" });
+  const queries = new Values("int64", scanner, { option: "" });
   refuseEmpty(bytes);
   scanner.findWord();
   // scikit-learn can say so in its opening comment.

@@ -32,40 +32,54 @@ export class Values {
   array: TypedArray;
   /** `array`, if it is of doubles: most are, and their stores then see one type. */
   #doubles: Float64Array;
+  readonly #advice: string;
 
-  constructor(readonly dtype: DType, readonly source: Source, capacity = 0) {
+  /** `option` is the one that chose the dtype, or "" if none can. */
+  constructor(readonly dtype: DType, readonly source: Source, { capacity = 0, option = "dtype" } = {}) {
+    this.#advice = option && ` Pass { ${option}: "float64" } to read it.`;
     this.array = newArray(dtype, capacity);
     this.#doubles = dtype === "float64" ? this.array as Float64Array : new Float64Array(0);
   }
 
   /** Adds the source's last number, given the double nearest to it. */
   push(value: number): void {
-    if (this.count < this.#doubles.length) this.#doubles[this.count++] = value;
-    else this.#convert(value);
+    if (!this.tryPush(value)) this.array[this.count++] = this.#fromDigits(value);
   }
 
-  #convert(value: number): void {
-    const { dtype, source } = this;
+  /** The same, unless the digits must decide what is stored. It makes room in either case. */
+  tryPush(value: number): boolean {
+    if (this.count >= this.#doubles.length) return this.#tryConverted(value);
+    this.#doubles[this.count++] = value;
+    return true;
+  }
+
+  #tryConverted(value: number): boolean {
+    const { dtype } = this;
     if (this.count === this.array.length) {
-      this.array = grown(this.array, dtype, source);
+      this.array = grown(this.array, dtype, this.source);
       if (dtype === "float64") this.#doubles = this.array as Float64Array;
     }
-    const at = this.count++;
-    if (dtype === "float64") this.#doubles[at] = value;
+    if (dtype === "float64") this.#doubles[this.count] = value;
     else if (dtype === "float32") {
-      (this.array as Float32Array)[at] = isTie(value) ? breakTie(value, source.digits()) : value;
-    } else if (dtype === "int64" && Number.isSafeInteger(value)) {
-      (this.array as BigInt64Array)[at] = (value | 0) === value ? BigInt(value | 0) : BigInt(value);
-    } else this.array[at] = this.#whole(value);
+      if (isTie(value)) return false;
+      (this.array as Float32Array)[this.count] = value;
+    } else if (!Number.isSafeInteger(value)) return false;
+    else if (dtype === "int64") {
+      (this.array as BigInt64Array)[this.count] = (value | 0) === value ? BigInt(value | 0) : BigInt(value);
+    } else if (value >= DTYPES[dtype].min && value <= DTYPES[dtype].max) this.array[this.count] = value;
+    else return false;
+    this.count++;
+    return true;
   }
 
-  #whole(value: number): number | bigint {
-    const { dtype, source } = this, { min, max } = DTYPES[dtype];
-    if (Number.isInteger(value) && Math.abs(value) <= 2 ** 63) {
-      const exact = dtype === "int64" ? toBigInt(source.digits()) ?? NaN : value;
-      if (exact >= min && exact <= max) return exact;
-    }
-    return source.refuse(`${describe(source.digits())} does not fit ${dtype}. Pass { dtype: "float64" } to read it.`);
+  #fromDigits(value: number): number | bigint {
+    const { dtype, source } = this, { min, max } = DTYPES[dtype], digits = source.digits();
+    if (dtype === "float32") return breakTie(value, digits);
+    const exact = dtype === "int64" && Number.isInteger(value) && Math.abs(value) <= 2 ** 63
+      ? toBigInt(digits)
+      : undefined;
+    if (exact !== undefined && exact >= min && exact <= max) return exact;
+    return source.refuse(`${describe(digits)} does not fit ${dtype}.${this.#advice}`);
   }
 
   /** The numbers so far, not copied. */
