@@ -139,3 +139,9 @@ test("an archive that is packed with bzip2 is not called damaged", () => {
   bytes[Buffer.from(bytes).indexOf("PK\x01\x02") + 10] = 12;
   expectRefusal(() => io.readNpz(bytes), "zip method 12");
 });
+
+test("a name that an archive would lose is refused", () => {
+  for (const name of ["__MACOSX/a", "é".repeat(40_000)]) {
+    expect(() => io.writeNpz({ [name]: lz.ones([1]) })).toThrow("writeNpz: an archive cannot hold the name");
+  }
+});

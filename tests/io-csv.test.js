@@ -156,3 +156,13 @@ test.each(["a,b\n#7,8\n1,2\n", "#rate,100\na,b\nx,2\n", "a,b\n# y,8\n#note\nx,2\
   "a comment in %j that can be no row needs no option",
   (text) => expect(read(text, { columns: ["b"] })[1]).toEqual([[2]]),
 );
+
+test("one column with decimal commas does not read back as two", () => {
+  for (const column of [[1.5, 2.25], [2, 1.5, NaN], [2020, 0.5]]) {
+    expect(read(io.writeCsv(lz.array(column), { decimal: "," }))).toEqual([undefined, column.map((value) => [value])]);
+  }
+});
+
+test("a misspelt field is not left out of the file", () => {
+  expect(() => io.writeCsv({ values: lz.ones([1]), names: ["a"] })).toThrow('writeCsv: unknown field "names"');
+});

@@ -69,6 +69,8 @@ test("svmlight: several labels, or none", () => {
   expect(textOf(io.writeSvmlight(samples))).toBe(text);
   expect(() => io.writeSvmlight({ x: samples.x, y: lz.full([3, 1], 2) })).toThrow("0 and 1 alone");
   expect(() => io.writeSvmlight({ x: samples.x, y: lz.zeros([2]) })).toThrow(lz.ShapeError);
+  expect(() => io.writeSvmlight({ ...samples, query: lz.arange(3) })).toThrow('unknown field "query"');
+  expect(() => svmlight("1 1:1", { classes: 3 })).toThrow("needs { multilabel: true }");
 });
 
 test.each([

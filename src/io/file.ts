@@ -110,6 +110,13 @@ export function checkRecord(value: unknown, what: string): Record<string, unknow
   return isPlainObject(value) ? value : fail(DTypeError, `needs ${what}, but got ${describe(value)}`);
 }
 
+/** An object with no other fields than `names`, so that a misspelt one is not left out of the file in silence. */
+export function checkFields(value: unknown, what: string, names: readonly string[]): Record<string, unknown> {
+  const record = checkRecord(value, what), odd = Object.keys(record).find((name) => !names.includes(name));
+  if (odd !== undefined) fail(LazuliError, `unknown field ${describe(odd)}: the fields are { ${names.join(", ")} }`);
+  return record;
+}
+
 export function namedArrays(record: unknown): [string, NDArray][] {
   return Object.entries(checkRecord(record, "an object of arrays by name")).map(([name, value]) => {
     if (/\0|\p{Surrogate}/u.test(name)) fail(LazuliError, `the name ${describe(name)} cannot be stored as text`);

@@ -1,6 +1,7 @@
 // NumPy's .npz: a zip archive of .npy files.
 
-import { checkFlag, describe } from "../../core/check.ts";
+import { LazuliError } from "../../../fusion/errors.ts";
+import { checkFlag, describe, fail } from "../../core/check.ts";
 import { defineDirect } from "../../core/define.ts";
 import {
   blamingFile,
@@ -23,6 +24,9 @@ export interface CompressOption {
 /** Folders, and what macOS adds to an archive. */
 const CLUTTER = /\/$|^__MACOSX\/|(^|\/)\.DS_Store$/;
 
+/** In bytes. The limit is the zip format's. */
+const MAX_PATH = 0xffff;
+
 /** The bytes of the .npy files, by the names of their arrays. */
 export function openNpz(bytes: Uint8Array, names?: readonly string[]): Map<string, Uint8Array> {
   const members = new Map(
@@ -33,7 +37,11 @@ export function openNpz(bytes: Uint8Array, names?: readonly string[]): Map<strin
 }
 
 export function packNpz(files: [string, Uint8Array][], { compress }: CompressOption): Uint8Array<ArrayBuffer> {
-  return pack(files.map(([name, file]) => [`${name}.npy`, file]), checkFlag(compress, "compress"));
+  const members = files.map(([name, file]): [string, Uint8Array] => {
+    const path = `${name}.npy`, isLost = CLUTTER.test(path) || new TextEncoder().encode(path).length > MAX_PATH;
+    return isLost ? fail(LazuliError, `an archive cannot hold the name ${describe(name)}`) : [path, file];
+  });
+  return pack(members, checkFlag(compress, "compress"));
 }
 
 /**

@@ -7,7 +7,7 @@ import { checkList, describe, fail } from "../../core/check.ts";
 import { defineDirect } from "../../core/define.ts";
 import { NDArray } from "../../core/ndarray.ts";
 import { papa } from "../deps.ts";
-import { checkArray, checkRecord, keepingName } from "../file.ts";
+import { checkArray, checkFields, keepingName } from "../file.ts";
 import { checkMatrix } from "../sparse.ts";
 import { Output, printerOf } from "../text/output.ts";
 import { type DecimalMark, isFilled, mayBeNames } from "./cells.ts";
@@ -36,19 +36,25 @@ function headerOf(columns: unknown, width: number, delimiter: string): string {
 }
 
 function write(given: unknown, style: CsvStyle): Uint8Array {
-  const table = given instanceof NDArray ? { values: given } : checkRecord(given, "an array or { values, columns }");
+  const table = given instanceof NDArray
+    ? { values: given }
+    : checkFields(given, "an array or { values, columns }", ["values", "columns"]);
   const x = checkMatrix(checkArray(table.values, "values"), "values"), [rows, width = 1] = x.shape;
   const decimal = checkChoice(style.decimal, "decimal", [".", ","]) ?? ".";
   const delimiter = checkDelimiter(style.delimiter ?? (decimal === "," ? ";" : ","));
   if (delimiter.includes(decimal)) fail(LazuliError, "the delimiter and the decimal mark must differ");
   if (width === 0 && rows > 0) fail(ShapeError, "a row needs at least one column");
   const plain = printerOf(keepingName(() => x.toTypedArray())), output = new Output();
-  const local = decimal === "." ? plain : (index: number) => plain(index).replace(".", ",");
+  // One column shows no delimiter, so there a bare decimal comma would pass for one.
+  const withComma = (text: string) =>
+    width === 1 && text.includes(".") ? `"${text.replace(".", ",")}"` : text.replace(".", ",");
+  const localised = decimal === "." ? (text: string) => text : withComma,
+    local = (index: number) => localised(plain(index));
   let print = local;
   if (table.columns !== undefined) output.add(headerOf(table.columns, width, delimiter));
   // A first row that a reader could take for names starts with a fraction.
   else if (isFloat(x.dtype) && rows > 1 && mayBeNames(range(width).map(plain))) {
-    print = (index) => index === 0 ? `${plain(0)}${decimal}0` : local(index);
+    print = (index) => index === 0 ? localised(`${plain(0)}.0`) : local(index);
   }
   for (let row = 0, at = 0; row < rows; row++) {
     for (let column = 1; column <= width; column++) output.add(print(at++) + (column < width ? delimiter : "\n"));

@@ -1,9 +1,9 @@
 // The format of SVMlight and LIBSVM: lines of `label [qid:query] index:value index:value … [# comment]`.
 
 import type { DType } from "../../../fusion/dtype.ts";
-import { ShapeError } from "../../../fusion/errors.ts";
+import { LazuliError, ShapeError } from "../../../fusion/errors.ts";
 import { MAX_LENGTH } from "../../../fusion/shape.ts";
-import { checkDType, checkFlag, checkInteger } from "../../core/check.ts";
+import { checkDType, checkFlag, checkInteger, fail } from "../../core/check.ts";
 import type { NDArray } from "../../core/ndarray.ts";
 import { array, ones } from "../../ops/create.ts";
 import { fromCsr } from "../../sparse/create.ts";
@@ -133,6 +133,7 @@ function read(bytes: Uint8Array, options: SvmlightOptions<DType, DType>): Sample
     options[name] === undefined ? undefined : checkInteger(options[name], name, 0, ShapeError)
   );
   const multilabel = checkFlag(options.multilabel, "multilabel"), scanner = new Scanner(bytes, HASH);
+  if (classCount !== undefined && !multilabel) fail(LazuliError, "the option classes needs { multilabel: true }");
   const features = new Rows(scanner, "index"), classes = new Rows(scanner, "class");
   const values = new Values(dtype, scanner), labels = new Values(labelDtype, scanner, { option: "labelDtype" });
   const queries = new Values("int64", scanner, { option: "" });

@@ -6,7 +6,7 @@ import { showShape } from "../../../fusion/shape.ts";
 import { checkFlag, fail } from "../../core/check.ts";
 import { defineDirect } from "../../core/define.ts";
 import type { NDArray } from "../../core/ndarray.ts";
-import { checkArray, checkRecord, keepingName } from "../file.ts";
+import { checkArray, checkFields, keepingName } from "../file.ts";
 import { checkMatrix, rowsOf } from "../sparse.ts";
 import { Output, printerOf } from "./output.ts";
 import type { Samples } from "./svmlight.ts";
@@ -24,7 +24,7 @@ function classPrinter(y: NDArray): (row: number) => string {
 }
 
 function checkSamples(given: unknown): Samples {
-  const samples = checkRecord(given, "an object { x, y }"), x = checkArray(samples.x, "x");
+  const samples = checkFields(given, "an object { x, y }", ["x", "y", "qid"]), x = checkArray(samples.x, "x");
   const y = checkMatrix(checkArray(samples.y, "y"), "y");
   const qid = samples.qid === undefined ? undefined : checkArray(samples.qid, "qid");
   if (x.ndim !== 2 || y.shape[0] !== x.shape[0] || (qid && (qid.ndim !== 1 || qid.size !== x.shape[0]))) {
