@@ -1,5 +1,8 @@
 import { afterAll, describe, expect, test } from "bun:test";
+import { join } from "node:path";
+import { HELPERS } from "../cpu/js/emitter.ts";
 import * as lz from "../mod.ts";
+import { DENO, PATIENCE } from "./support/settings.js";
 
 const SAMPLES = 1500;
 const FORMATS = {
@@ -104,6 +107,19 @@ function ulps(got, want, scale, { Type, bits, lowest }) {
   return Math.abs(got - want) / 2 ** Math.max(Math.floor(Math.log2(scale)) - bits + 1, lowest);
 }
 
+function expectAccurate(name, format, inputs, results, scalar) {
+  const failures = [];
+  results.forEach((got, i) => {
+    const args = inputs.map((values) => values[i]);
+    const want = REFERENCES[name](...args);
+    // logaddexp cancels near 0, as does its reference, so there it is judged in ulps of 1.
+    const scale = Math.max(Math.abs(want), name === "logaddexp" ? 1 : 0);
+    const close = ulps(got, want, scale, format) <= 4 + format.slack;
+    if (!close || !Object.is(got, scalar[i])) failures.push({ args, want, wasm: got, js: scalar[i] });
+  });
+  expect(failures.slice(0, 5)).toEqual([]);
+}
+
 afterAll(() => lz.configure({ backend: "wasm" }));
 
 describe.each(Object.keys(FORMATS))("%s", (dtype) => {
@@ -113,18 +129,7 @@ describe.each(Object.keys(FORMATS))("%s", (dtype) => {
 
   test.each(Object.keys(REFERENCES))("%s is within 4 ulp, with the same bits in both back ends", (name) => {
     const inputs = operands(name, format);
-    const results = run(name, inputs);
-    const scalar = run(name, inputs, "js");
-    const failures = [];
-    results.forEach((got, i) => {
-      const args = inputs.map((values) => values[i]);
-      const want = REFERENCES[name](...args);
-      // logaddexp cancels near 0, as does its reference, so there it is judged in ulps of 1.
-      const scale = Math.max(Math.abs(want), name === "logaddexp" ? 1 : 0);
-      const close = ulps(got, want, scale, format) <= 4 + format.slack;
-      if (!close || !Object.is(got, scalar[i])) failures.push({ args, want, wasm: got, js: scalar[i] });
-    });
-    expect(failures.slice(0, 5)).toEqual([]);
+    expectAccurate(name, format, inputs, run(name, inputs), run(name, inputs, "js"));
   });
 
   test("familiar values are exact", () => {
@@ -156,6 +161,27 @@ describe.each(Object.keys(FORMATS))("%s", (dtype) => {
     const flat = { sin: [Math.PI / 2, 2 ** (-format.bits / 2)], cos: [0, 2 ** (-format.bits / 2)], tanh: [7, 14] };
     for (const [name, [start, width]] of Object.entries({ ...flat, erf: [3, 4] })) {
       expect(Math.max(...apply(name, steps.map((step) => start + step * width)))).toBe(1);
+    }
+  });
+});
+
+describe("where multiply-add is fused, as in Deno", () => {
+  test.each(["exp", "expm1", "sinh", "cosh", "tanh", "erf", "logaddexp"])("%s is as accurate", (name) => {
+    const inputs = operands(name, FORMATS.float32), bits = inputs.map(({ buffer }) => [...new Int32Array(buffer)]);
+    const stdin = new Blob([JSON.stringify({ name, inputs: bits })]);
+    const { stdout } = Bun.spawnSync([DENO, "run", join(import.meta.dirname, "support/apply.js")], { stdin });
+    const results = JSON.parse(stdout).map((words) => new Float32Array(Int32Array.from(words).buffer));
+    expectAccurate(name, FORMATS.float32, inputs, ...results);
+  }, PATIENCE);
+
+  test("JS rounds once too, where rounding twice would not give the same", () => {
+    // The products are ±(2⁻²⁴ − 2⁻⁷⁰), whose second part float64 loses beside 1.
+    const [above, below, odd] = [1 + 2 ** -23, 1 - 2 ** -23, 1 + 2 ** -23];
+    for (const sign of [1, -1]) {
+      expect(HELPERS.multiplyAdd(sign * 2 ** -24 * above, below, sign * odd)).toBe(sign * odd);
+      expect(HELPERS.multiplyAdd(-sign * 2 ** -24 * above, below, sign * odd)).toBe(sign * odd);
+      expect(HELPERS.multiplyAdd(sign, 2 ** -24, sign * odd)).toBe(sign * (1 + 2 ** -22));
+      expect(HELPERS.multiplyAdd(sign * 2 ** 100, 2 ** 100, 1)).toBe(sign * Infinity);
     }
   });
 });

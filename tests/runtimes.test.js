@@ -6,10 +6,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
-import { PATIENCE } from "./support/settings.js";
+import { DENO, PATIENCE } from "./support/settings.js";
 
 const SOURCE = join(import.meta.dirname, "support/child.js");
-const DENO = Bun.which("deno") ?? join(import.meta.dirname, "../node_modules/.bin/deno");
 const VALUES = {
   long: 1e7,
   tiny: [2, 3],

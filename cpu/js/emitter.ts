@@ -6,6 +6,12 @@ import type { Emitter, HostFunction, Primitive } from "../../fusion/math/term.ts
 
 const bits = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 
+/** `a + b` as a `float32`, after a nudge towards what its `float64` sum has lost. */
+function breakTie(a: number, b: number): number {
+  const sum = a + b, part = sum - a, lost = a - (sum - part) + (b - part);
+  return Math.fround(sum + Math.sign(lost) * Math.abs(sum) * 2 ** -50);
+}
+
 /** What the printed code calls, by these names. */
 export const HELPERS = {
   roundEven(x: number): number {
@@ -13,6 +19,11 @@ export const HELPERS = {
     return nearest - x === 0.5 && nearest % 2 !== 0 ? nearest - 1 : nearest;
   },
   copysign: (x: number, sign: number): number => sign < 0 || 1 / sign < 0 ? -Math.abs(x) : Math.abs(x),
+  /** Of `float32` values. Rounding twice goes wrong only where the first rounding ends halfway between two of them. */
+  multiplyAdd(a: number, b: number, c: number): number {
+    const sum = a * b + c, rounded = Math.fround(sum), other = sum + (sum - rounded);
+    return Math.fround(other) !== other || other === rounded ? rounded : breakTie(a * b, c);
+  },
   pow2(exponent: number): number {
     bits.setInt32(0, exponent + 1023 << 20);
     bits.setInt32(4, 0);
@@ -93,6 +104,8 @@ function exact(op: Primitive, dtype: DType, a: string, b: string, c: string): st
       return `${b} < ${a} ? ${b} : ${a}`;
     case "select":
       return `${a} ? ${b} : ${c}`;
+    case "multiplyAdd":
+      return `multiplyAdd(${a}, ${b}, ${c})`;
     case "copysign":
       return `copysign(${a}, ${b})`;
     default:
@@ -110,9 +123,18 @@ function castText({ name, dtype: from }: Variable, to: DType): string {
   return WRAP[to](`Math.min(Math.max(${name}, ${min}), ${max})`);
 }
 
+/** The WebAssembly whose bits JS must give. Asking it may start it, so it is asked only when that matters. */
+export interface Twin {
+  readonly fuses: boolean;
+}
+
 export class JsEmitter extends Writer implements Emitter<Variable> {
-  constructor() {
+  constructor(readonly twin: Twin) {
     super("const", "let");
+  }
+
+  get fuses(): boolean {
+    return this.twin.fuses;
   }
 
   literal(value: Element, dtype: DType): Variable {

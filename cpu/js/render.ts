@@ -16,7 +16,7 @@ import {
 } from "../../fusion/loops/code.ts";
 import { applyOp, mergeSums, startSum } from "../../fusion/loops/values.ts";
 import type { Variable } from "../../fusion/loops/writer.ts";
-import { HELPERS, JsEmitter } from "./emitter.ts";
+import { HELPERS, JsEmitter, type Twin } from "./emitter.ts";
 import { LaneSum } from "./lane_sum.ts";
 
 /** Runs units `first` to `end`. A parameter is a number, or the position of an array or of an argument. */
@@ -29,13 +29,15 @@ export type JsPhase = (
 ) => void;
 
 class Printer {
-  readonly #emitter = new JsEmitter();
+  readonly #emitter: JsEmitter;
   readonly #values = new Map<number, Variable>();
   readonly #sums = new Map<number, { sum: Sum; state: Variable[]; inLanes: boolean; counter: Variable }>();
   /** The parameters in use, by name. */
   readonly #header = new Map<string, string>();
 
-  constructor(readonly code: readonly Instruction[]) {}
+  constructor(readonly code: readonly Instruction[], twin: Twin) {
+    this.#emitter = new JsEmitter(twin);
+  }
 
   print(): string {
     for (const instruction of this.code) this.#instruction(instruction);
@@ -146,14 +148,18 @@ class Printer {
 }
 
 /** One function for each phase, separated by commas. */
-export function printJs(code: Code): string {
-  return code.map((phase) => new Printer(phase).print()).join(",\n");
+export function printJs(code: Code, twin: Twin): string {
+  return code.map((phase) => new Printer(phase, twin).print()).join(",\n");
 }
 
 /** The text is made of our own names and numbers only. */
-export function compileJs(code: Code): JsPhase[] {
+export function compileJs(code: Code, twin: Twin): JsPhase[] {
   const names = ["host", "LaneSum", ...Object.keys(HELPERS)];
-  return new Function(...names, `"use strict"; return [${printJs(code)}];`)(HOST, LaneSum, ...Object.values(HELPERS));
+  return new Function(...names, `"use strict"; return [${printJs(code, twin)}];`)(
+    HOST,
+    LaneSum,
+    ...Object.values(HELPERS),
+  );
 }
 
 let allowed: boolean | undefined;

@@ -6,6 +6,7 @@ import { type Expr, ownCost } from "../../fusion/ir/expr.ts";
 import { orderMatters } from "../../fusion/ops.ts";
 import { SHORT } from "../../fusion/plan/strategy.ts";
 import { type Item, type Scope, scopesIn } from "../../fusion/loops/outline.ts";
+import type { Target } from "./target.ts";
 
 /** Four lanes moved one at a time, against one vector. */
 const STRIDED_COST = 7;
@@ -92,8 +93,11 @@ function choose(scope: Scope, around: readonly Loop[]): Choice {
   return forced || cost < scalar.cost ? { cost, vectors: [scope], repacks, forced } : scalar;
 }
 
-/** Several vectors at once hide latency, as long as their values fit in the registers. */
-function widthOf(scope: Scope): number {
+/**
+ * Several vectors at once hide latency, as long as their values fit in the registers. Engines that are new enough to
+ * fuse also spill well, and gain even where they do not fit.
+ */
+function widthOf(scope: Scope, target: Target): number {
   const scopes = allScopes(scope),
     values = scopes.flatMap(({ items }) => items.flatMap((item) => item.kind === "value" ? [item.value] : []));
   const isWide = (part: Expr) => DTYPES[part.dtype].bytes === 8;
@@ -101,7 +105,7 @@ function widthOf(scope: Scope): number {
     weight = values.reduce((sum, v) => sum + ownCost(v), 0);
   // The order of a sum must not depend on the work that is fused into it.
   const isOrdered = scope.sums.some(({ op, dtype }) => orderMatters(op!, dtype));
-  let vectors = isOrdered || weight <= 20 ? 4 : weight <= 400 ? 2 : 1;
+  let vectors = isOrdered || weight <= (target.fusedMultiplyAdd ? 200 : 20) ? 4 : weight <= 400 ? 2 : 1;
   while (vectors > 1 && vectors * sums > 8) vectors /= 2;
   let lanes = Math.max(4, vectors * ((isOrdered ? scope.sums : values).some(isWide) ? 2 : 4));
   while (lanes > scope.loop.extent) lanes /= 2;
@@ -109,15 +113,15 @@ function widthOf(scope: Scope): number {
 }
 
 /** Sets the lanes of every scope under `items`, and returns the loads that it counted on being repacked. */
-export function chooseLanes(items: readonly Item[], hasVectors: boolean): readonly Repack[] {
-  const choices = hasVectors
+export function chooseLanes(items: readonly Item[], target: Target): readonly Repack[] {
+  const choices = target.vectors
     ? scopesIn(items).map((scope) =>
       choose(scope, scope === scopesIn(items).at(-1) ? [] : [scopesIn(items).at(-1)!.loop])
     )
     : [];
   const vectors = choices.flatMap((choice) => choice.vectors);
   for (const scope of scopesIn(items).flatMap(allScopes)) {
-    if (typeof scope.lanes !== "number") scope.lanes = vectors.includes(scope) ? widthOf(scope) : 1;
+    if (typeof scope.lanes !== "number") scope.lanes = vectors.includes(scope) ? widthOf(scope, target) : 1;
   }
   return choices.at(-1)?.repacks ?? [];
 }

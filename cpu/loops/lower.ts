@@ -57,7 +57,7 @@ function withRepacking(phase: Phase, repacks: readonly Repack[]): Phase[] {
 export function lower(step: Step, target: Target): Lowered {
   const encoder = new Encoder(), code: Instruction[][] = [], phases: (Launch | NativeCall)[] = [];
   function emit(phase: Phase, mayRepack: boolean): void {
-    const items = outline(phase), repacks = chooseLanes(items, target.vectors);
+    const items = outline(phase), repacks = chooseLanes(items, target);
     if (mayRepack && repacks.length > 0) return withRepacking(phase, repacks).forEach((part) => emit(part, false));
     phases.push({ phase: code.length, units: phase.unit.extent, work: phase.work });
     code.push(encoder.phase(phase, items));

@@ -9,7 +9,7 @@ import { Heap } from "../memory/heap.ts";
 import { noteGarbage } from "../memory/system.ts";
 import { defaultThreads, Pool } from "../threads/pool.ts";
 import { compileWasm, type WasmKernel } from "../wasm/kernel.ts";
-import { detectFeatures, type Features } from "../wasm/render.ts";
+import { detectFeatures, type Features } from "../wasm/features.ts";
 
 /** In characters of the kernels' keys. */
 const CACHE_SIZE = 2 ** 23;
@@ -29,6 +29,10 @@ export class Engine {
   /** Undefined where there is no WebAssembly SIMD. */
   get features(): Features | undefined {
     return this.#features === null ? this.#features = detectFeatures() : this.#features;
+  }
+
+  get fuses(): boolean {
+    return this.features?.fuses ?? false;
   }
 
   get heap(): Heap {
@@ -65,7 +69,7 @@ export class Engine {
   }
 
   js({ code }: Lowered): JsPhase[] {
-    return this.#cached(`js${JSON.stringify(code)}`, () => compileJs(code));
+    return this.#cached(`js${JSON.stringify(code)}`, () => compileJs(code, this));
   }
 
   wasm({ code, params }: Lowered): WasmKernel {

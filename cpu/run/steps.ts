@@ -106,7 +106,12 @@ export class JsStep implements ArrayStep {
   }
 
   describe(): KernelReport {
-    return { kind: this.step.kind, name: this.step.name, backend: "js", source: printJs(this.#lowered.code) };
+    return {
+      kind: this.step.kind,
+      name: this.step.name,
+      backend: "js",
+      source: printJs(this.#lowered.code, this.engine),
+    };
   }
 }
 
@@ -133,13 +138,7 @@ export class WasmStep {
   #kernel: WasmKernel | undefined;
 
   constructor(readonly step: Step, readonly engine: Engine, readonly numberOf: Numbering) {
-    // Bun accepts fused multiply-add, but is no quicker with it.
-    const target = {
-      vectors: true,
-      fusedMultiplyAdd: engine.features!.relaxed && !("Bun" in globalThis),
-      threads: engine.threads,
-      native: engine.native,
-    };
+    const target = { vectors: true, fusedMultiplyAdd: engine.fuses, threads: engine.threads, native: engine.native };
     const { params } = this.#lowered = lower(step, target), stride = PARAM_BYTES / 4;
     this.work = workOf(this.#lowered);
     this.#template = new Int32Array(params.length * stride);
@@ -209,8 +208,10 @@ export class WasmStep {
 
   describe(): KernelReport {
     const { kind, name } = this.step, { code, phases } = this.#lowered;
-    if (phases.length === code.length) return { kind, name, backend: "wasm", source: printJs(code) };
-    const source = phases.map((phase) => "call" in phase ? phase.text : printJs([code[phase.phase]])).join("\n");
+    if (phases.length === code.length) return { kind, name, backend: "wasm", source: printJs(code, this.engine) };
+    const source = phases.map((phase) => "call" in phase ? phase.text : printJs([code[phase.phase]], this.engine)).join(
+      "\n",
+    );
     return { kind, name, backend: code.length > 0 ? "blas+wasm" : "blas", source };
   }
 }

@@ -17,7 +17,7 @@ const WRAPS = ["add", "subtract", "multiply", "negative", "shiftLeft", "not"];
 
 export class WasmEmitter extends Registers implements Emitter<Vector> {
   /** `imports` gathers the names of the functions that the module calls. */
-  constructor(body: FunctionBody, readonly imports: string[], readonly relaxed: boolean) {
+  constructor(body: FunctionBody, readonly imports: string[], readonly relaxed: boolean, readonly fuses: boolean) {
     super(body);
   }
 
@@ -103,11 +103,6 @@ export class WasmEmitter extends Registers implements Emitter<Vector> {
       args.every((arg) => arg.uniform),
       (lane) => [args.map((arg) => laneOf(arg, lane)), code],
     );
-  }
-
-  /** `a * b + c`, in one rounding if the processor can. */
-  multiplyAdd(a: Vector, b: Vector, c: Vector): Vector {
-    return this.zip(a.dtype, [a, b, c], (...registers) => [registers, simd(LANES[a.dtype].multiplyAdd)]);
   }
 
   cast(value: Vector, to: DType): Vector {

@@ -3,7 +3,8 @@
 import type { Callback } from "../../fusion/backend.ts";
 import { HOST } from "../host.ts";
 import type { Code, Param } from "../../fusion/loops/code.ts";
-import { type Features, renderWasm } from "./render.ts";
+import type { Features } from "./features.ts";
+import { renderWasm } from "./render.ts";
 
 export interface WasmKernel {
   readonly id: number;

@@ -16,14 +16,10 @@ import { applyOp, mergeSums, startSum } from "../../fusion/loops/values.ts";
 import { Access } from "./access.ts";
 import { assemble, type Bytes, FunctionBody, get, i32, OP, set, simd, TYPE } from "./binary.ts";
 import { WasmEmitter } from "./emitter.ts";
+import type { Features } from "./features.ts";
 import { END, FIRST, type Frame, Indices, PARAM_BYTES, PARAMS } from "./indices.ts";
 import { LANES } from "./opcodes.ts";
 import type { Vector } from "./registers.ts";
-
-export interface Features {
-  readonly shared: boolean;
-  readonly relaxed: boolean;
-}
 
 interface Running {
   readonly sum: Sum;
@@ -39,8 +35,8 @@ class Renderer {
   readonly #values = new Map<number, Vector>();
   readonly #sums = new Map<number, Running>();
 
-  constructor(code: readonly Instruction[], imports: string[], relaxed: boolean) {
-    this.#emitter = new WasmEmitter(this.body, imports, relaxed);
+  constructor(code: readonly Instruction[], imports: string[], { relaxed, fuses }: Features) {
+    this.#emitter = new WasmEmitter(this.body, imports, relaxed, fuses);
     this.#access = new Access(this.#emitter, this.#indices);
     const frame = { depth: 1, code: this.body.code, known: new Map() };
     for (const instruction of code) this.#instruction(instruction, frame);
@@ -113,8 +109,8 @@ class Renderer {
 
   #accumulate({ sum, loop, state }: Running, args: Vector[]): void {
     const emitter = this.#emitter, [a, b] = args;
-    if (b && emitter.relaxed && !sum.exact && isFloat(sum.dtype)) {
-      return emitter.assign(state[0], emitter.multiplyAdd(a, b, state[0]));
+    if (b && emitter.fuses && !sum.exact && isFloat(sum.dtype)) {
+      return emitter.assign(state[0], emitter.primitive("multiplyAdd", [a, b, state[0]]));
     }
     const term = [b ? applyOp(emitter, "multiply", args, sum.dtype) : a];
     if (isSearch(sum.op)) term.push(this.#position({ terms: [[loop, 1]], offset: 0 }));
@@ -198,24 +194,7 @@ class Renderer {
 }
 
 /** A module with one function `(first, end, params, scratch)` for each phase. */
-export function renderWasm(code: Code, { shared, relaxed }: Features): Uint8Array<ArrayBuffer> {
-  const imports: string[] = [], bodies = code.map((phase) => new Renderer(phase, imports, relaxed).body);
-  return assemble(imports, bodies, shared);
-}
-
-function accepts(opcode: number, operands: number): boolean {
-  const body = new FunctionBody(), zero = [i32(0), simd(LANES.int32.splat)];
-  body.define(TYPE.v128, [range(operands).map(() => zero), simd(opcode)]);
-  return WebAssembly.validate(assemble([], [body], false));
-}
-
-/** What this runtime's WebAssembly can do, or nothing if it has none with SIMD, or may not compile any. */
-export function detectFeatures(): Features | undefined {
-  try {
-    new WebAssembly.Module(assemble([], [], false));
-    if (!accepts(LANES.int32.add, 2)) return;
-    return { shared: typeof SharedArrayBuffer === "function", relaxed: accepts(LANES.float32.multiplyAdd, 3) };
-  } catch {
-    return;
-  }
+export function renderWasm(code: Code, features: Features): Uint8Array<ArrayBuffer> {
+  const imports: string[] = [], bodies = code.map((phase) => new Renderer(phase, imports, features).body);
+  return assemble(imports, bodies, features.shared);
 }

@@ -1,6 +1,6 @@
 // The error function.
 
-import { byWidth, clamp, polynomial } from "./polynomial.ts";
+import { byWidth, clamp, fusedPolynomial } from "./polynomial.ts";
 import type { Term } from "./term.ts";
 
 /**
@@ -12,7 +12,7 @@ export function erf(x: Term): Term {
   const z = t.mul(t);
   // Minimax in x² for (u / x − 1) / x² up to the clamp, weighted for the relative error of erf: 4.2e-8, or 2.5e-17.
   // deno-fmt-ignore
-  const p = polynomial(z, byWidth(x, [
+  const p = fusedPolynomial(z, byWidth(x, [
     0.303285, 0.071320914, 0.011162289, 0.0012901274, 8.436431e-5, 2.190657e-5, -1.3733011e-6, 1.9234605e-7,
   ], [
     0.30328643903425107, 0.07130732948633088, 0.011201850932023917, 0.0012395836635031498, 0.00011690410796846971,
@@ -22,6 +22,6 @@ export function erf(x: Term): Term {
     -1.8438239998392018e-18, 7.664320057378212e-20, -2.4975996641925322e-21, 6.231612174736069e-23,
     -1.1470643720415992e-24, 1.4649124105147256e-26, -1.1568684386118144e-28, 4.2469913226714475e-31,
   ]));
-  const u = t.add(t.mul(z).mul(p));
-  return u.div(u.mul(u).add(Math.PI / 4).sqrt());
+  const u = t.mul(z).mulAdd(p, t);
+  return u.div(u.mulAdd(u, Math.PI / 4).sqrt());
 }

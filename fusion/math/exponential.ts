@@ -1,6 +1,6 @@
 // eˣ = 2ⁿ·eʳ, with a whole n and |r| ≤ ln 2 / 2.
 
-import { byWidth, clamp, polynomial, subtractMultiple } from "./polynomial.ts";
+import { byWidth, clamp, fusedPolynomial } from "./polynomial.ts";
 import type { Term } from "./term.ts";
 
 /** ln 2 as a short head and a tail. */
@@ -24,13 +24,13 @@ export function expm1Coefficients(x: Term): number[] {
 
 /** eʳ − 1 − r. */
 export function expCurve(r: Term): Term {
-  return r.mul(r).mul(polynomial(r, expm1Coefficients(r)));
+  return r.mul(r).mul(fusedPolynomial(r, expm1Coefficients(r)));
 }
 
 /** n and r such that x = n·ln 2 + r. */
 export function reduceByLn2(x: Term): [n: Term, r: Term] {
   const n = x.mul(Math.LOG2E).op("round");
-  return [n, subtractMultiple(x, n, ln2Pieces(x))];
+  return [n, ln2Pieces(x).reduce((rest, piece) => n.mulAdd(-piece, rest), x)];
 }
 
 /** `fraction`·2ⁿ ≈ eˣ for any x. Far out, where `fraction` means nothing, the result is 0 or Infinity. */
@@ -50,10 +50,10 @@ export function scale(fraction: Term, n: Term, x: Term): Term {
 export function exp(x: Term): Term {
   const [n, r] = reduceByLn2(x);
   // Minimax for (eʳ − 1) / r, a degree below what expm1 needs. The relative error of eʳ is 9.4e-8.
-  const excess = x.dtype === "float32"
-    ? r.mul(polynomial(r, [0.9999997, 0.49999148, 0.16667637, 0.041898165, 0.008290306]))
-    : r.add(expCurve(r));
-  return scale(excess.add(1), n, x);
+  const fraction = x.dtype === "float32"
+    ? r.mulAdd(fusedPolynomial(r, [0.9999997, 0.49999148, 0.16667637, 0.041898165, 0.008290306]), 1)
+    : r.add(expCurve(r)).add(1);
+  return scale(fraction, n, x);
 }
 
 export function expm1(x: Term): Term {

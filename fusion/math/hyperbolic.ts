@@ -2,14 +2,14 @@
 
 import { expm1Coefficients, normalLimit, reduceByLn2, scaleWidely } from "./exponential.ts";
 import { log1pUsual, logWidely } from "./logarithm.ts";
-import { byWidth, polynomial } from "./polynomial.ts";
+import { byWidth, fusedPolynomial } from "./polynomial.ts";
 import type { Term } from "./term.ts";
 
 /** sinh a or cosh a of a ≥ 0, by the addition formula on a = n·ln 2 + r, which needs no division. */
 function hyperbolic(a: Term, name: "sinh" | "cosh"): Term {
   const [n, r] = reduceByLn2(a);
   const z = r.mul(r);
-  const part = (parity: number) => z.mul(polynomial(z, expm1Coefficients(a).filter((_, i) => i % 2 === parity)));
+  const part = (parity: number) => z.mul(fusedPolynomial(z, expm1Coefficients(a).filter((_, i) => i % 2 === parity)));
   const coshExcess = part(0);
   const sinhRest = r.add(r.mul(part(1)));
   const up = n.sub(1).pow2();
@@ -35,15 +35,15 @@ export function cosh(x: Term): Term {
 export function tanh(x: Term): Term {
   const a = x.abs().op("atMost", 20);
   const n = a.mul(2 * Math.LOG2E).op("round");
-  const r = a.sub(n.mul(Math.LN2 / 2)); // one piece is enough: tanh flattens faster than this error grows
+  const r = n.mulAdd(-Math.LN2 / 2, a); // one piece is enough: tanh flattens faster than this error grows
   const z = r.mul(r);
   // Minimax in r² for (q − 1) / r² on |r| ≤ ln 2 / 4. The relative error of q is 2.2e-9, or 8.6e-19.
   // deno-fmt-ignore
-  const q = z.mul(polynomial(z, byWidth(x, [0.3333325, -0.022133684], [
+  const q = z.mulAdd(fusedPolynomial(z, byWidth(x, [0.3333325, -0.022133684], [
     0.33333333333333204, -0.022222222221610716, 0.00211640202266478, -0.0002116339394913544, 2.1187125882661617e-5,
-  ]))).add(1);
-  const w = n.sub(1).pow2().sub(0.5).mul(q.add(r));
-  return w.add(r).div(w.add(q)).op("copysign", x);
+  ])), 1);
+  const half = n.sub(1).pow2().sub(0.5), sum = q.add(r);
+  return half.mulAdd(sum, r).div(half.mulAdd(sum, q)).op("copysign", x);
 }
 
 /** ln(1 + `excess`), or ln 2a where a is so large that its square, inside `excess`, might overflow. */

@@ -22,6 +22,12 @@ export function polynomial(x: Term, coefficients: readonly number[]): Term {
   return terms.reduceRight((sum, term) => sum.mul(x).add(term));
 }
 
+/** The same by `mulAdd`, which makes Horner's chain short enough. */
+export function fusedPolynomial(x: Term, coefficients: readonly number[]): Term {
+  if (!x.fuses) return polynomial(x, coefficients);
+  return coefficients.map((coefficient) => x.like(coefficient)).reduceRight((sum, term) => sum.mulAdd(x, term));
+}
+
 /** x − n·c, where c is the sum of `pieces`, all but the last so short that their products with n are exact. */
 export function subtractMultiple(x: Term, n: Term, pieces: readonly number[]): Term {
   return pieces.reduce((rest, piece) => rest.sub(n.mul(piece)), x);

@@ -7,6 +7,7 @@ export type Primitive =
   | "add"
   | "subtract"
   | "multiply"
+  | "multiplyAdd" // a * b + c, only where the emitter `fuses`
   | "divide" // integers: truncates, and the divisor is never 0 or -1
   | "negative"
   | "abs"
@@ -46,6 +47,8 @@ export interface Value {
 export interface Emitter<V extends Value = Value> {
   /** Whether it computes `float64` and `int64` in 32 bits, so that no expansion may rely on them. */
   readonly isNarrow?: boolean;
+  /** Whether it has a `float32` multiply-add that rounds once. */
+  readonly fuses?: boolean;
   /** Its own form of a compound operation, if it has a better one. */
   compound?(op: string, args: V[]): V | undefined;
   literal(value: Element, dtype: DType): V;
@@ -68,6 +71,11 @@ export class Term {
     return this.value.dtype;
   }
 
+  /** Whether `mulAdd` rounds once. JS must be able to do the same, so never in `float64`. */
+  get fuses(): boolean {
+    return this.dtype === "float32" && this.emitter.fuses === true;
+  }
+
   /** `operand` as a term of this dtype. */
   like(operand: Operand): Term {
     return typeof operand === "number" ? new Term(this.emitter, this.emitter.literal(operand, this.dtype)) : operand;
@@ -87,6 +95,10 @@ export class Term {
   }
   mul(b: Operand): Term {
     return this.op("multiply", b);
+  }
+  /** Its bits depend on the runtime, so nothing that random numbers are made with may use it. */
+  mulAdd(b: Operand, c: Operand): Term {
+    return this.fuses ? this.op("multiplyAdd", b, c) : this.mul(b).add(c);
   }
   div(b: Operand): Term {
     return this.op("divide", b);

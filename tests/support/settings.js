@@ -5,6 +5,7 @@ import * as lz from "../../mod.ts";
 
 const DEFAULTS = { backend: undefined, threads: undefined, heapBytes: undefined, tinyInJs: undefined };
 
+export const DENO = globalThis.Bun?.which("deno") ?? `${import.meta.dirname}/../../node_modules/.bin/deno`;
 export const JS = { backend: "js" };
 export const WASM = { backend: "wasm", tinyInJs: false };
 /** For `describe.each`. */
