@@ -3,6 +3,8 @@
 import { describe, expect, test } from "bun:test";
 import fc from "fast-check";
 import * as lz from "../mod.ts";
+import { nodeOf } from "../src/core/ndarray.ts";
+import { matrixOf } from "../src/sparse/matrix.ts";
 import { Dice, DTYPES, range } from "./support/dice.js";
 import { BACKENDS, fuzzing, using } from "./support/settings.js";
 import { thinned } from "./support/sparse.js";
@@ -184,4 +186,35 @@ test("fromCoo refuses a shape that is nearly all empty rows, unless one axis is 
 test("padding to a shape with too many empty rows and columns is refused", () => {
   const one = lz.sparse.fromCoo({ shape: [2, 2], rows: [0], columns: [1], values: [7] });
   expect(() => lz.pad(one, [[0, 1e9], [0, 1e9]])).toThrow(/^pad: .*too many empty rows/);
+});
+
+/** Moves each column on by one. */
+const cycle = (n) =>
+  fromCoo({ shape: [n, n], rows: range(n), columns: range(n).map((i) => (i + 1) % n), values: lz.ones([n]) });
+const patternOf = (x) => matrixOf(nodeOf(x)).pattern;
+
+test.each([
+  ["products", (x, p) => lz.matmul(x, p)],
+  ["products that are asked for twice", (x, p) => (lz.subtract(lz.matmul(x, p), x), lz.matmul(x, p))],
+  ["changes of format", (x) => fromDense(x, { format: x.format === "csc" ? "csr" : "csc" })],
+])("a loop's first array does not keep all the later patterns of its %s", async (_, step) => {
+  const p = cycle(300), made = [];
+  let x = p;
+  for (let i = 0; i < 200; i++) made.push(new WeakRef(patternOf(x = lz.evaluate(step(x, p)))));
+  await Bun.sleep(0);
+  Bun.gc(true);
+  expect(made.filter((pattern) => pattern.deref()).length).toBeLessThan(50);
+  expect([nnz(x), nnz(p)]).toEqual([300, 300]);
+});
+
+test("a long expression that is built again and again comes to reuse its patterns", () => {
+  const p = cycle(50), power = () => patternOf(range(30).reduce((x) => lz.matmul(x, p), p));
+  range(4).forEach(power);
+  expect(power()).toBe(power());
+});
+
+test("a product with a diagonal matrix keeps the pattern of a loop's state", () => {
+  const scales = fromDense(lz.diag(lz.array([1, 2, 3]))), start = sparse([[1, 1, 0], [0, 0, 1], [1, 0, 0]]);
+  expect(lz.iterate((x) => lz.matmul(x, scales), start, 3).toArray()).toEqual([[1, 8, 0], [0, 0, 27], [1, 0, 0]]);
+  expect(lz.iterate((x) => lz.matmul(scales, x), start, 3).toArray()).toEqual([[1, 1, 0], [0, 0, 8], [27, 0, 0]]);
 });

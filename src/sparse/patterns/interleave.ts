@@ -3,8 +3,8 @@
 import type { Task } from "../../../cpu/threads/task.ts";
 import { firstRow, type Units } from "./pass.ts";
 
-/** The bits of an entry's sides. */
-export const LEFT = 1, RIGHT = 2;
+/** An entry's sides are bits: 1 for the left, and 2 for the right. */
+export const LEFT = 1, BOTH = 3;
 
 interface Merging extends Units {
   readonly aPointers: Int32Array;

@@ -4,8 +4,8 @@ import { gather } from "../../../fusion/graph/build.ts";
 import type { Node } from "../../../fusion/graph/node.ts";
 import { binary, lt, select } from "../../core/formula.ts";
 import { computeAll } from "../../core/runtime.ts";
-import { INTERLEAVE, LEFT, PLACE, RIGHT } from "./interleave.ts";
-import { remembered } from "./pairs.ts";
+import { BOTH, INTERLEAVE, LEFT, PLACE } from "./interleave.ts";
+import { Memo } from "./memo.ts";
 import { checkCount, indexNode, pointersFrom, runPass, taken, unitsFor } from "./pass.ts";
 import { Pattern } from "./pattern.ts";
 
@@ -19,14 +19,15 @@ export interface Merged {
   readonly right?: Node;
 }
 
-const JOINS: Record<Join, (a: Pattern, b: Pattern) => Merged> = {
-  union: /* @__PURE__ */ remembered((a, b) => merged(a, b, 0)),
-  intersection: /* @__PURE__ */ remembered((a, b) => merged(a, b, LEFT | RIGHT)),
-  left: /* @__PURE__ */ remembered((a, b) => merged(a, b, LEFT)),
+const JOINS: Record<Join, { needed: number; memo: Memo<Merged> }> = {
+  union: { needed: 0, memo: /* @__PURE__ */ new Memo() },
+  intersection: { needed: BOTH, memo: /* @__PURE__ */ new Memo() },
+  left: { needed: LEFT, memo: /* @__PURE__ */ new Memo() },
 };
 
 export function merge(a: Pattern, b: Pattern, join: Join): Merged {
-  return a === b ? { pattern: a } : JOINS[join](a, b);
+  const { needed, memo } = JOINS[join];
+  return a === b ? { pattern: a } : memo.of(a, b, () => merged(a, b, needed));
 }
 
 /** The entries of either pattern that are on all the `needed` sides. */

@@ -4,6 +4,7 @@ import type { CpuBuffer } from "../../../cpu/memory/buffer.ts";
 import type { Node } from "../../../fusion/graph/node.ts";
 import { elementsOf } from "../../core/runtime.ts";
 import { scratch } from "../../order/scratch.ts";
+import { Memo } from "./memo.ts";
 import { discard, indexNode, taken } from "./pass.ts";
 import { sortEntries } from "./sort.ts";
 
@@ -14,6 +15,7 @@ export interface Derived {
 }
 
 let lastId = 0;
+const transposes = /* @__PURE__ */ new Memo<Derived>();
 
 /** For indices that never change. They are the buffer's copy outside the heap, so evicting it costs nothing. */
 function sharedNode(indices: Int32Array): Node {
@@ -36,7 +38,6 @@ export class Pattern {
   #indices: Int32Array | undefined;
   #pointerNode: Node | undefined;
   #indexNode: Node | undefined;
-  #transposed: Derived | undefined;
 
   /**
    * Row `i` has the columns `indices[pointers[i]]` up to `indices[pointers[i + 1]]`. It takes over both arrays. Indices
@@ -66,7 +67,13 @@ export class Pattern {
 
   /** The same entries, column by column. It is made once. */
   get transposed(): Derived {
-    return this.#transposed ??= transpose(this);
+    return transposes.of(this, this, () => transpose(this));
+  }
+
+  /** Whether it has the same shape and entries. */
+  equals(other: Pattern): boolean {
+    return this.count === other.count && this.columns === other.columns && areEqual(this.pointers, other.pointers) &&
+      areEqual(this.indices, other.indices);
   }
 
   /** Each entry's row. */
@@ -75,6 +82,11 @@ export class Pattern {
     for (let row = 0, entry = 0; row < this.rows; row++) while (entry < pointers[row + 1]) rows[entry++] = row;
     return rows;
   }
+}
+
+function areEqual(a: Int32Array, b: Int32Array): boolean {
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return a.length === b.length;
 }
 
 /** The pointers of `count` groups, given each item's group. */

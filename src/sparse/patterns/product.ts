@@ -7,7 +7,7 @@ import { withPullback } from "../../autodiff/custom.ts";
 import { backend, deviceOf } from "../../core/runtime.ts";
 import { openTapes } from "../../trace/tape.ts";
 import { MULTIPLY, PULL_LEFT, PULL_RIGHT, workOf } from "./gustavson.ts";
-import { remembered } from "./pairs.ts";
+import { Memo } from "./memo.ts";
 import { checkCount, indexNode, unitsFor } from "./pass.ts";
 import type { Pattern } from "./pattern.ts";
 import { multiplied } from "./sweep.ts";
@@ -67,22 +67,21 @@ function byTerms(a: Node, b: Node, [left, right, result]: readonly Pattern[]): N
   return scatter(zeros, indexNode(target), terms, 0, "trusted");
 }
 
-/** Where the pattern of a product is kept, once it is known. */
-const slotFor = /* @__PURE__ */ remembered((): { pattern?: Pattern } => ({}));
+const products = /* @__PURE__ */ new Memo<{ pattern: Pattern }>();
 
 /** The product of the matrices that have the values `a` and `b`. */
 export function product(a: Node, b: Node, left: Pattern, right: Pattern): { pattern: Pattern; values: Node } {
-  const slot = slotFor(left, right), { dtype } = a;
-  if (deviceOf(a) || deviceOf(b)) {
-    const pattern = slot.pattern ??= multiplied(left, right).pattern;
-    return { pattern, values: byTerms(a, b, [left, right, pattern]) };
-  }
-  const wide = [a, b].map((x) => cast(x, isFloat(dtype) ? "float64" : "int64"));
-  const isEager = !slot.pattern && isFloat(dtype) && a.buffer && b.buffer && openTapes.length === 0 &&
+  const { dtype } = a, isOnDevice = deviceOf(a) || deviceOf(b);
+  const wide = isOnDevice ? undefined : [a, b].map((x) => cast(x, isFloat(dtype) ? "float64" : "int64"));
+  const isEager = isFloat(dtype) && a.buffer && b.buffer && openTapes.length === 0 &&
     right.columns <= WIDEST_EAGER * (left.count + right.count);
-  const { pattern, values } = slot.pattern
-    ? { pattern: slot.pattern, values: undefined }
-    : multiplied(left, right, isEager ? wide : undefined);
-  slot.pattern = pattern;
-  return { pattern, values: cast(values ?? partial(RESULT, wide, [left, right, pattern]), dtype) };
+  let values: Node | undefined;
+  const { pattern } = products.of(left, right, () => {
+    const made = multiplied(left, right, isEager ? wide : undefined);
+    values = made.values;
+    // A factor's pattern comes back when the other is diagonal. Sharing it lets a loop's state keep its pattern.
+    return { pattern: [left, right].find((given) => given.equals(made.pattern)) ?? made.pattern };
+  });
+  const patterns = [left, right, pattern];
+  return { pattern, values: wide ? cast(values ?? partial(RESULT, wide, patterns), dtype) : byTerms(a, b, patterns) };
 }
