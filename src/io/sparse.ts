@@ -9,8 +9,8 @@ import { logicalOr, notEqual } from "../ops/binary.ts";
 import { where } from "../ops/select.ts";
 import { signbit } from "../ops/unary.ts";
 import { type CsrParts, toCsr } from "../sparse/convert.ts";
+import { whyTooEmpty } from "../sparse/coordinates.ts";
 import { fromDense } from "../sparse/create.ts";
-import { whyTooEmpty } from "../sparse/rules/rearrange.ts";
 import { keepingName, malformed } from "./file.ts";
 
 /** Refuses a shape that a header claims, if too few entries back it up. */

@@ -8,10 +8,10 @@ import type { NDArray } from "../core/ndarray.ts";
 import { toNode } from "../core/operand.ts";
 import { elementsOf } from "../core/runtime.ts";
 import type { DTypeOf, OfArray, Omitted, Unary } from "../core/types.ts";
+import { coordinatesOf } from "./coordinates.ts";
 import { sparseOf } from "./create.ts";
 import { type Matrix, matrixOf } from "./matrix.ts";
 import { pointersFor } from "./patterns/pattern.ts";
-import { coordinatesOf } from "./rules/rearrange.ts";
 
 /** Copies of the parts that `fromCsr` takes. */
 export interface CsrParts<D extends DType> {
@@ -37,6 +37,9 @@ export interface CooParts<D extends DType> {
   readonly values: TypedArrays[D];
 }
 
+/** Up to this dense size, `toDense` stores where each entry is. Past it, that takes too much memory, and it searches. */
+const MOST_PLACED = 2 ** 26;
+
 function entriesOf(x: NDArray): CooParts<DType> {
   const given = sparseOf(toNode(x)), last = given.shape.length - 1;
   const matrix: Matrix = given.axes.includes(-1) ? given : given.oriented(0, 0);
@@ -57,7 +60,7 @@ function entriesOf(x: NDArray): CooParts<DType> {
  */
 export const toDense: Unary<"same"> = /* @__PURE__ */ define("toDense", 1, [], (x: NDArray) => {
   const node = toNode(x), matrix = matrixOf(node);
-  return matrix?.dense(node.size <= 2 ** 26) ?? node;
+  return matrix?.dense(node.size <= MOST_PLACED) ?? node;
 });
 
 /**

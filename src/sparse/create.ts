@@ -1,7 +1,7 @@
 // Sparse arrays from their parts, and from dense arrays.
 
 import type { DType } from "../../fusion/dtype.ts";
-import { DTypeError, IndexError, LazuliError, MemoryError, ShapeError } from "../../fusion/errors.ts";
+import { DTypeError, IndexError, LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { cast, gather, scalar } from "../../fusion/graph/build.ts";
 import { denseOf, Node } from "../../fusion/graph/node.ts";
 import { type Shape, showShape } from "../../fusion/shape.ts";
@@ -14,10 +14,10 @@ import type { IntegerType, WithOptions } from "../core/types.ts";
 import { type Data, type DataType, fromData, type Numbers } from "../ops/array.ts";
 import { reshaped } from "../ops/views.ts";
 import { positionsOf } from "../order/filter.ts";
+import { assembled, axesFor, refuseTooEmpty } from "./coordinates.ts";
 import { type Axes, Matrix, matrixOf } from "./matrix.ts";
-import { arranged, arrangedNow, assemble, type Assembly, tidy } from "./patterns/assemble.ts";
+import { arranged, arrangedNow, type Assembly, tidy } from "./patterns/assemble.ts";
 import { BEHAVIOUR } from "./rules/mod.ts";
-import { axesFor, whyTooEmpty } from "./rules/rearrange.ts";
 
 /** How a sparse array's entries are ordered. */
 export type SparseFormat = "csr" | "csc" | "coo";
@@ -44,6 +44,9 @@ export type FromCoo = <const T extends Data, D extends DType = DataType<T, "floa
 export type FromCompressed = <const T extends Data, D extends DType = DataType<T, "float64">>(
   parts: SparseParts<T, D> & { readonly indptr: IndexList; readonly indices: IndexList },
 ) => NDArray<NoInfer<D>>;
+
+/** A vector is one row. */
+const VECTOR: Axes = [-1, 0], ORDERS: Record<"csr" | "csc", Axes> = { csr: [0, 1], csc: [1, 0] };
 
 function checkSparseShape(given: Shape): Shape {
   const shape = checkShape(given);
@@ -109,27 +112,15 @@ function finished(assembly: Assembly, given: Values, shape: Shape, axes: Axes, i
 
 /** `coordinates` has each entry's index along each axis. */
 function fromEntries(shape: Shape, coordinates: readonly Int32Array[], values: Values, format: SparseFormat): NDArray {
-  const axes: Axes = shape.length === 1
-    ? [-1, 0]
-    : format === "coo"
-    ? axesFor(shape)!
-    : format === "csr"
-    ? [0, 1]
-    : [1, 0];
-  const [rows, columns] = axes.map((axis) => coordinates[axis] ?? new Int32Array(coordinates[0].length));
-  return finished(
-    assemble(shape[axes[0]] ?? 1, shape[axes[1]] ?? 1, rows, columns),
-    values,
-    shape,
-    axes,
-    format === "coo",
-  );
+  const axes = shape.length === 1 ? VECTOR : format === "coo" ? axesFor(shape)! : ORDERS[format];
+  const assembly = assembled(shape, axes, coordinates[0].length, (axis) => coordinates[axis]);
+  return finished(assembly, values, shape, axes, format === "coo");
 }
 
-function fromCompressed(name: string, order: Axes): FromCompressed {
+function fromCompressed(name: string, format: keyof typeof ORDERS): FromCompressed {
   return ((parts: SparseParts<Data, DType> & { indptr: IndexList; indices: IndexList }) => {
-    const { shape, values, count } = opened(name, parts, ["indptr", "indices"]),
-      axes: Axes = shape.length === 1 ? [-1, 0] : order;
+    const { shape, values, count } = opened(name, parts, ["indptr", "indices"]);
+    const axes = shape.length === 1 ? VECTOR : ORDERS[format];
     const lines = shape[axes[0]] ?? 1, pointers = checkedIndices(parts.indptr, "indptr", lines + 1, count + 1);
     for (let i = 0; i < lines; i++) {
       if (pointers[i] > pointers[i + 1]) {
@@ -154,8 +145,7 @@ function fromCompressed(name: string, order: Axes): FromCompressed {
  */
 export const fromCoo: FromCoo = ((parts: SparseParts<Data, DType> & { rows?: IndexList; columns?: IndexList }) => {
   const { shape, values, count } = opened("fromCoo", parts, ["rows", "columns"]);
-  const excess = whyTooEmpty(shape, count);
-  if (excess) fail(MemoryError, excess);
+  refuseTooEmpty(shape, count);
   // `toCoo` gives a vector as one row.
   if (shape.length === 1 && parts.rows && parts.columns) checkedIndices(parts.rows, "rows", count, 1);
   const names = shape.length === 2
@@ -176,7 +166,7 @@ export const fromCoo: FromCoo = ((parts: SparseParts<Data, DType> & { rows?: Ind
  * lz.sparse.fromCsr({ shape: [2, 2], indptr: [0, 1, 2], indices: [1, 0], values: [5, 7] }); // [[0, 5], [7, 0]]
  * ```
  */
-export const fromCsr: FromCompressed = /* @__PURE__ */ fromCompressed("fromCsr", [0, 1]);
+export const fromCsr: FromCompressed = /* @__PURE__ */ fromCompressed("fromCsr", "csr");
 
 /**
  * A sparse matrix from compressed columns. A column's rows may be unsorted; duplicates add up.
@@ -185,7 +175,7 @@ export const fromCsr: FromCompressed = /* @__PURE__ */ fromCompressed("fromCsr",
  * lz.sparse.fromCsc({ shape: [2, 2], indptr: [0, 1, 2], indices: [1, 0], values: [5, 7] }); // [[0, 7], [5, 0]]
  * ```
  */
-export const fromCsc: FromCompressed = /* @__PURE__ */ fromCompressed("fromCsc", [1, 0]);
+export const fromCsc: FromCompressed = /* @__PURE__ */ fromCompressed("fromCsc", "csc");
 
 /** `x` if it is sparse, else its elements that are not 0. */
 export function sparseOf(x: Node, format: SparseFormat = "csr"): Matrix {
@@ -220,8 +210,7 @@ export const fromDense: WithOptions<"same", { readonly format?: SparseFormat }> 
       );
     }
     const matrix = sparseOf(toNode(x), format), isMatrix = matrix.shape.length === 2 && !matrix.axes.includes(-1);
-    return (isMatrix && format !== "coo" ? matrix.oriented(format === "csr" ? 0 : 1, 0) : matrix).with({
-      isCoo: format === "coo",
-    }).node;
+    const ordered = isMatrix && format !== "coo" ? matrix.oriented(ORDERS[format][0], 0) : matrix;
+    return ordered.with({ isCoo: format === "coo" }).node;
   },
 );

@@ -61,7 +61,7 @@ export class Matrix implements Fields, Structure {
 
   /** Whether what is not stored is known to be 0. */
   get isZeroFilled(): boolean {
-    return Number(knownValue(this.fill) ?? NaN) === 0;
+    return isKnownZero(this.fill);
   }
 
   get key(): string {
@@ -71,11 +71,8 @@ export class Matrix implements Fields, Structure {
   get format(): Structure["format"] {
     if (!this.isZeroFilled) return "dense";
     const [rows, columns] = this.axes, last = this.shape.length - 1;
-    return this.isCoo
-      ? "coo"
-      : last > 0 && (columns < 0 ? rows === last : rows > columns || columns === 0)
-      ? "csc"
-      : "csr";
+    const isByColumns = last > 0 && (columns < 0 ? rows === last : rows > columns || columns === 0);
+    return this.isCoo ? "coo" : isByColumns ? "csc" : "csr";
   }
 
   get parts(): readonly Node[] {
@@ -150,4 +147,8 @@ export function matrixOf(node: Node): Matrix | undefined {
 export function knownValue(node: Node): Element | undefined {
   while (node.kind === "view" && node.inputs.length > 0) node = node.inputs[0];
   return node.kind === "scalar" || node.kind === "constant" ? node.payload as Element : undefined;
+}
+
+export function isKnownZero(node: Node | undefined): boolean {
+  return node !== undefined && Number(knownValue(node) ?? NaN) === 0;
 }

@@ -1,3 +1,5 @@
+// Patterns that keep some of the entries of another.
+
 import { checkCount, indexNode } from "./pass.ts";
 import { type Derived, Pattern } from "./pattern.ts";
 

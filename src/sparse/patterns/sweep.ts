@@ -141,12 +141,10 @@ export function multiplied(a: Pattern, b: Pattern, factors?: Node[]): { pattern:
     bIndices: b.indexNode,
     width,
   };
-  const roomsBy = (task: Task<Sizing>) =>
-    taken<Float64Array>(runPass(task, { ...common, given, made: { rooms: ["float64", units + 1] } }).rooms).fill(
-      0,
-      0,
-      1,
-    );
+  function roomsBy(task: Task<Sizing>): Float64Array {
+    const { rooms } = runPass(task, { ...common, given, made: { rooms: ["float64", units + 1] } });
+    return taken<Float64Array>(rooms).fill(0, 0, 1);
+  }
   const total = (rooms: Float64Array) => rooms.reduce((sum, room) => sum + room), bounds = roomsBy(BOUND);
   const rooms = total(bounds) > MOST_GUESSED ? roomsBy(COUNT) : bounds;
   if (checkCount(total(rooms)) === 0) {

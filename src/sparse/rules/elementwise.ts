@@ -5,7 +5,7 @@ import { denseOf, type Node, type Operation } from "../../../fusion/graph/node.t
 import { commonShape, type Shape, sizeOf } from "../../../fusion/shape.ts";
 import { select } from "../../core/formula.ts";
 import { bufferOf } from "../../core/runtime.ts";
-import { knownValue, type Matrix, matrixOf } from "../matrix.ts";
+import { isKnownZero, knownValue, type Matrix, matrixOf } from "../matrix.ts";
 import { type Join, merge } from "../patterns/merge.ts";
 import { valuesAt } from "./sample.ts";
 
@@ -46,10 +46,6 @@ function fillOf(operand: Node, matrix: Matrix | undefined): Node | undefined {
 
 function isLine(shape: Shape): boolean {
   return shape.filter((length) => length > 1).length <= 1;
-}
-
-function isKnownZero(fill: Node | undefined): boolean {
-  return fill !== undefined && Number(knownValue(fill) ?? NaN) === 0;
 }
 
 /** The result's fill, if it is one number or one line of them. */

@@ -1,42 +1,17 @@
 // Operations that move entries and leave their values alone.
 
-import { IndexError, MemoryError } from "../../../fusion/errors.ts";
+import { IndexError } from "../../../fusion/errors.ts";
 import { alias, concat } from "../../../fusion/graph/build.ts";
 import { padAxes, viewAxes } from "../../../fusion/graph/layout.ts";
 import { type Node, type Operation, partsOf } from "../../../fusion/graph/node.ts";
-import { range, type Shape, showShape, sizeOf, stridesOf } from "../../../fusion/shape.ts";
-import { fail } from "../../core/check.ts";
+import { range, type Shape, sizeOf, stridesOf } from "../../../fusion/shape.ts";
+import { fail, outOfRange } from "../../core/check.ts";
 import { deviceOf, elementsOf } from "../../core/runtime.ts";
-import { type Axes, knownValue, type Matrix, matrixOf } from "../matrix.ts";
-import { arranged, assemble } from "../patterns/assemble.ts";
+import { assembled, axesFor, coordinatesOf, refuseTooEmpty } from "../coordinates.ts";
+import { isKnownZero, knownValue, type Matrix, matrixOf } from "../matrix.ts";
+import { arranged } from "../patterns/assemble.ts";
 import { checkCount } from "../patterns/pass.ts";
 import { selectDiagonal, selectEntries } from "../patterns/select.ts";
-
-/** Row pointers for more rows than this are worth avoiding, if the columns are fewer. */
-const MANY_ROWS = 2 ** 24;
-
-/** The axes for a pattern of this shape, if at most two are long. */
-export function axesFor(shape: Shape): Axes | undefined {
-  const long = range(shape.length).filter((axis) => shape[axis] !== 1), [first = -1, second = -1] = long;
-  if (long.length > 2) return;
-  return long.length < 2 || shape[first] > Math.max(MANY_ROWS, shape[second]) ? [second, first] : [first, second];
-}
-
-/** Each entry's index along an axis. */
-export function coordinatesOf({ pattern, axes }: Matrix, axis: number): Int32Array {
-  if (axis >= 0 && axis === axes[0]) return pattern.rowsOfEntries();
-  return axis >= 0 && axis === axes[1] ? pattern.indices : new Int32Array(pattern.count);
-}
-
-const FREE_ROWS = 2 ** 25, ROWS_PER_ENTRY = 64;
-
-/** A pattern takes memory for each row, or each column if those are fewer. This says why `count` entries are too few. */
-export function whyTooEmpty(shape: Shape, count: number): string | undefined {
-  const most = FREE_ROWS + ROWS_PER_ENTRY * count;
-  if (shape.length !== 2 || !(shape[axesFor(shape)![0]] > most)) return;
-  return `shape ${showShape(shape)} has too many empty rows and columns, which take memory: with this number of ` +
-    `entries (${count}), one axis must be at most ${most} long. Renumber the rows or columns that are in use.`;
-}
 
 /** An array like `like` with `values` at new coordinates. */
 function rebuilt(
@@ -47,10 +22,8 @@ function rebuilt(
 ): Node | undefined {
   const axes = axesFor(shape);
   if (!axes || sizeOf(shape) <= 1) return;
-  const excess = whyTooEmpty(shape, values.size);
-  if (excess) fail(MemoryError, excess);
-  const [rows, columns] = axes.map((axis) => axis < 0 ? new Int32Array(values.size) : coordinates(axis));
-  const assembly = assemble(shape[axes[0]] ?? 1, shape[axes[1]] ?? 1, rows, columns);
+  refuseTooEmpty(shape, values.size);
+  const assembly = assembled(shape, axes, values.size, coordinates);
   return like.with({ pattern: assembly.pattern, values: arranged(assembly, values), shape, axes }).node;
 }
 
@@ -95,9 +68,7 @@ export function gatherRule({ params: [axis], shape }: Operation, [x, indices]: r
   const matrix = given.oriented(axis, 0), { rows, columns } = matrix.pattern, wanted = elementsOf(indices);
   const chosen = new Int32Array(wanted.length).map((_, i) => {
     const index = Number(wanted[i]);
-    if (index < -rows || index >= rows) {
-      fail(IndexError, `index ${wanted[i]} is out of range for axis ${axis} of shape ${showShape(x.shape)}`);
-    }
+    if (index < -rows || index >= rows) fail(IndexError, outOfRange(index, axis, x.shape));
     return index < 0 ? index + rows : index;
   });
   return matrix.derive(selectEntries(matrix.pattern, chosen, { start: 0, step: 1, length: columns }), { shape }).node;
@@ -116,7 +87,7 @@ export function reshapeRule({ op, shape }: Operation, matrix: Matrix): Node | un
 
 export function padRule(operation: Operation, inputs: readonly Node[]): Node | undefined {
   const matrix = matrixOf(inputs[0]), own = padAxes({ ...operation, inputs }), starts = own.map(startOf);
-  if (!matrix?.isZeroFilled || Number(knownValue(inputs[1]) ?? NaN) !== 0 || starts.includes(NaN)) return;
+  if (!matrix?.isZeroFilled || !isKnownZero(inputs[1]) || starts.includes(NaN)) return;
   return rebuilt(
     matrix,
     operation.shape,
