@@ -151,7 +151,8 @@ export { unique } from "./src/order/unique.ts";
 export { customVjp, grad, jvp, linearize, stopGradient, valueAndGrad, vjp } from "./src/autodiff/derivatives.ts";
 export { ravel } from "./src/autodiff/ravel.ts";
 export { compile } from "./src/trace/compile.ts";
-export { iterate, scan } from "./src/trace/loops.ts";
+export { iterate } from "./src/trace/iterate.ts";
+export { scan } from "./src/trace/scan.ts";
 export { vmap } from "./src/trace/vmap.ts";
 
 export * as f32 from "./src/f32/mod.ts";

@@ -74,6 +74,13 @@ describe.each(BACKENDS)("loops on %s", (_, settings) => {
 });
 
 describe("loops", () => {
+  test("the counter must fit the integers that it meets, also when the count has no end", () => {
+    const bytes = array(0, { dtype: "uint8" }), step = (x, i) => lz.maximum(x, i);
+    expect(lz.iterate(step, bytes, Infinity, { until: (x) => lz.greater(x, 9) }).item()).toBe(10);
+    expect(() => lz.iterate(step, bytes, Infinity, { until: (x) => lz.less(x, 0) })).toThrow(/256 does not fit uint8/);
+    expect(() => lz.iterate(step, lz.astype(bytes, "int32"), 2 ** 32)).toThrow(/does not fit int32/);
+  });
+
   test("until is tested before each step, also under grad", () => {
     const double = (x) => lz.iterate((x) => multiply(x, 2), x, Infinity, { until: (x) => lz.greater(x, 100) });
     expect([3, 101].map((x) => double(array(x)).item())).toEqual([192, 101]);

@@ -2,7 +2,7 @@
 
 import { isFloat } from "../../fusion/dtype.ts";
 import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
-import { alias, cast, filled } from "../../fusion/graph/build.ts";
+import { alias, filled } from "../../fusion/graph/build.ts";
 import { denseOf, type Node } from "../../fusion/graph/node.ts";
 import { showShape } from "../../fusion/shape.ts";
 import { begin, checkFlag, checkFunction, describe, fail } from "../core/check.ts";
@@ -66,7 +66,7 @@ function primalsOf(x: unknown): Leaves<unknown> {
 function onTrees(name: string, what: string, from: Leaves<unknown>, to: Leaves<unknown>, linear: () => Linear): Unary {
   return (tree) => {
     begin(name);
-    return to.with(linear()(from.matching(tree, what, (given, own) => cast(given, own.dtype))));
+    return to.with(linear()(from.matching(tree, what)));
   };
 }
 
@@ -243,10 +243,7 @@ export function customVjp<X, Y>(f: (x: X) => Y, pullback: (x: X, y: Y, dy: Y) =>
       if (!known.has(cotangents)) {
         const dx = pullback(primals.with(inputs), results.with(outputs), results.with(cotangents));
         begin("customVjp");
-        known.set(
-          cotangents,
-          primals.matching(dx, "what the pullback returned", (given, own) => cast(given, own.dtype)),
-        );
+        known.set(cotangents, primals.matching(dx, "what the pullback returned"));
       }
       return known.get(cotangents)![input];
     });

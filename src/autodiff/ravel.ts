@@ -1,3 +1,5 @@
+// A tree as one vector, and back.
+
 import { LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { cast, concat, narrow, reshape } from "../../fusion/graph/build.ts";
 import { sameShape, showShape } from "../../fusion/shape.ts";

@@ -1,3 +1,5 @@
+// The conjugate gradient method.
+
 import { LinAlgError, ShapeError } from "../../fusion/errors.ts";
 import { begin, checkFunction, checkInteger, checkNumber, checkOptions, fail } from "../core/check.ts";
 import type { NDArray } from "../core/ndarray.ts";

@@ -2,11 +2,11 @@
 
 import { isFloat } from "../../fusion/dtype.ts";
 import { DTypeError, LazuliError } from "../../fusion/errors.ts";
-import { cast, filled, map } from "../../fusion/graph/build.ts";
+import { filled, map } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { begin, checkNumber, checkOptions, fail } from "../core/check.ts";
 import { wrap } from "../core/define.ts";
-import { add, binary, div, mul, square, sub } from "../core/formula.ts";
+import { add, div, mul, square, sub } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { toNode, toNodeAs } from "../core/operand.ts";
 import { Leaves } from "../trace/leaves.ts";
@@ -87,10 +87,6 @@ function zerosFor<P>(leaves: Leaves<P>): P {
   return leaves.with(leaves.nodes.map(({ dtype, shape }) => filled(0, dtype, shape)));
 }
 
-function alike(leaves: Leaves<unknown>, tree: unknown, what: string): Node[] {
-  return leaves.matching(tree, what, (given, own) => cast(given, own.dtype));
-}
-
 const times = (x: Node, factor: Rate) => mul(x, toNodeAs(factor, x.dtype));
 
 /**
@@ -112,8 +108,10 @@ export function sgd(options: SgdOptions = {}): Optimizer<"sgd"> {
     init: (params) => ({ velocity: momentum > 0 ? zerosFor(parametersOf("sgd", params)) : null }),
     update(params, grads, state) {
       const leaves = parametersOf("sgd", params),
-        before = momentum > 0 ? alike(leaves, state?.velocity, "the state") : undefined;
-      const steps = alike(leaves, grads, "the gradient").map((g, i) => before ? add(times(before[i], momentum), g) : g);
+        before = momentum > 0 ? leaves.matching(state?.velocity, "the state") : undefined;
+      const steps = leaves.matching(grads, "the gradient").map((g, i) =>
+        before ? add(times(before[i], momentum), g) : g
+      );
       return [leaves.with(leaves.nodes.map((p, i) => sub(p, times(steps[i], learningRate)))), {
         velocity: before ? leaves.with(steps) : null,
       }];
@@ -151,10 +149,10 @@ export function adam(options: AdamOptions = {}): Optimizer<"adam"> {
       return { step: 0, mean: zerosFor(leaves), meanSquare: zerosFor(leaves) };
     },
     update(params, grads, state) {
-      const leaves = parametersOf("adam", params), gs = alike(leaves, grads, "the gradient");
-      const means = alike(leaves, state?.mean, "the state").map((m, i) => blend(m, gs[i], beta1));
-      const squares = alike(leaves, state.meanSquare, "the state").map((v, i) => blend(v, square(gs[i]), beta2));
-      const step = typeof state.step === "number" ? state.step + 1 : wrap(binary("add", toNode(state.step), 1));
+      const leaves = parametersOf("adam", params), gs = leaves.matching(grads, "the gradient");
+      const means = leaves.matching(state?.mean, "the state").map((m, i) => blend(m, gs[i], beta1));
+      const squares = leaves.matching(state.meanSquare, "the state").map((v, i) => blend(v, square(gs[i]), beta2));
+      const step = typeof state.step === "number" ? state.step + 1 : wrap(add(toNode(state.step), 1));
       const first = correction(beta1, step), second = correction(beta2, step);
       const next = leaves.nodes.map((p, i) => {
         const scale = add(map("sqrt", times(squares[i], second)), toNodeAs(eps, p.dtype));

@@ -1,3 +1,5 @@
+// Limited-memory BFGS.
+
 import { LazuliError } from "../../fusion/errors.ts";
 import { valueAndGrad } from "../autodiff/derivatives.ts";
 import { begin, checkFunction, checkInteger, checkNumber, checkOptions, fail } from "../core/check.ts";

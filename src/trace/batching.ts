@@ -43,15 +43,15 @@ class Batch {
 
   #node(node: Node, inputs: readonly Node[]): Node {
     const { kind, op, dtype, params, payload } = node, shape: Shape = [this.size, ...node.shape], [x] = inputs;
-    const remake = (operands: Node[], axes = params.map((axis) => axis + 1)) =>
+    const remake = (operands: Node[], axes: readonly number[] = params.map((axis) => axis + 1)) =>
       build.make(kind, op, dtype, shape, operands, axes, payload);
     if (this.size === 0) return build.filled(0, dtype, shape);
     switch (kind) {
       case "map":
-      case "call":
-        return remake(inputs.map((input) => this.forms.has(input) ? this.aligned(input, node.shape.length) : input), [
-          ...params,
-        ]);
+      case "call": {
+        const operands = inputs.map((input) => this.forms.has(input) ? this.aligned(input, node.shape.length) : input);
+        return remake(operands, params);
+      }
       case "view": {
         const axes = viewAxes({ ...node, inputs }).map((axis) => ({ ...axis, steps: [0, ...axis.steps] }));
         return build.view(this.full(x), shape, [{ offset: 0, steps: build.along(0, shape.length) }, ...axes]);
@@ -73,7 +73,7 @@ class Batch {
         return moved(build.make(kind, op, dtype, [...node.shape, this.size], operands, params), [last], [0]);
       }
       default:
-        return remake(inputs.map((input) => this.full(input)), kind === "routine" ? [...params] : undefined);
+        return remake(inputs.map((input) => this.full(input)), kind === "routine" ? params : undefined);
     }
   }
 

@@ -1,13 +1,15 @@
+// Functions that are traced once for each signature of their arguments.
+
 import type { DType } from "../../fusion/dtype.ts";
 import { stored } from "../../fusion/graph/build.ts";
-import { type Node, partsOf, structureOf } from "../../fusion/graph/node.ts";
+import { type Node, structureOf } from "../../fusion/graph/node.ts";
 import { Lru } from "../../fusion/lru.ts";
 import { begin, checkFunction, isPlainObject } from "../core/check.ts";
 import { NDArray, Scalar } from "../core/ndarray.ts";
-import { checkFits, toNode } from "../core/operand.ts";
+import { checkFits } from "../core/operand.ts";
 import { backend } from "../core/runtime.ts";
 import { mapLeaves } from "../core/tree.ts";
-import { Leaves, placeholderLike, tracedNode } from "./leaves.ts";
+import { Leaves, placeholderLike, scalarOf, tracedNode } from "./leaves.ts";
 import { buffersOf, isTracing, numberBuffer, Program, tracing } from "./program.ts";
 
 /** What a compiled function takes where the function itself takes `T`: a number in place of each `Scalar`. */
@@ -29,16 +31,19 @@ class Call {
     this.#visit(args);
   }
 
+  #take(node: Node): void {
+    this.signature.push(typeof node.place === "object" ? node.place.id : node.place ?? "");
+    this.nodes.push(node);
+  }
+
   #visit(value: unknown): void {
     const { signature } = this;
     if (value instanceof NDArray) {
-      const node = tracedNode(value), { shape } = node;
-      signature.push(node.dtype, structureOf(node)?.key ?? "", shape.length);
+      const node = tracedNode(value), { shape } = node, structure = structureOf(node);
+      signature.push(node.dtype, structure?.key ?? "", shape.length);
       for (let i = 0; i < shape.length; i++) signature.push(shape[i]);
-      for (const part of partsOf(node)) {
-        signature.push(typeof part.place === "object" ? part.place.id : part.place ?? "");
-        this.nodes.push(part);
-      }
+      if (structure === undefined) this.#take(node);
+      else for (const part of structure.parts) this.#take(part);
     } else if (typeof value === "number") {
       signature.push(Number.isInteger(value) ? "whole" : "fraction");
       this.numbers.push(value);
@@ -86,11 +91,6 @@ function trace(fn: (...args: unknown[]) => unknown, args: readonly unknown[]): T
   return { program: new Program([...arrays, ...numbers], results.nodes), results, demands };
 }
 
-/** A number as a traced function gets it. */
-export function scalarOf(value: number): Scalar {
-  return new Scalar(toNode(value), Number.isInteger(value), (dtype) => checkFits(value, dtype));
-}
-
 /**
  * `fn`, traced once for each signature of shapes and dtypes, so that later calls build no graph. A number argument
  * arrives as a `Scalar`, and may change freely; what `fn` captures is fixed at the trace. Each call computes its
@@ -126,8 +126,6 @@ export function compile<Args extends unknown[], R>(
       given.push(numberBuffer(numbers[i]));
     }
     const buffers = program.run(given);
-    return results.with(
-      buffers.map((buffer, i) => stored(buffer, results.nodes[i].shape).at(results.nodes[i].place)),
-    ) as R;
+    return results.with(results.nodes.map(({ shape, place }, i) => stored(buffers[i], shape).at(place))) as R;
   };
 }

@@ -1,3 +1,5 @@
+// Applies a function to every slice of its arguments, as one expression.
+
 import { LazuliError, ShapeError } from "../../fusion/errors.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { showShape } from "../../fusion/shape.ts";
@@ -56,12 +58,8 @@ export const vmap: Vmap = /* @__PURE__ */ define(
       if (nodes.length === 0) fail(LazuliError, "no argument has an array to map over");
       const [size] = nodes[0].shape, odd = nodes.find((node) => node.shape[0] !== size);
       if (odd) {
-        fail(
-          ShapeError,
-          `the mapped axes differ in length: moved to the front, the shapes are ${showShape(nodes[0].shape)} and ${
-            showShape(odd.shape)
-          }`,
-        );
+        const shapes = `${showShape(nodes[0].shape)} and ${showShape(odd.shape)}`;
+        fail(ShapeError, `the mapped axes differ in length: moved to the front, the shapes are ${shapes}`);
       }
       let result: unknown;
       const outputs = batched(nodes, size, (slices) => {
