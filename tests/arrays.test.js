@@ -17,6 +17,15 @@ test("rows of different types promote", () => {
   expect(lz.f32.array([Float64Array.of(0.1), [2]]).toArray()).toEqual([[0.1], [2]]);
 });
 
+test("lists of numbers are truncated into integers, and nothing wraps", () => {
+  expect(lz.array([[1.9, -0.5], [255.5, true]], { dtype: "uint8" }).toArray()).toEqual([[1, 0], [255, 1]]);
+  expect(lz.array([-1.9, 2 ** 31 - 1], { dtype: "int32" }).toArray()).toEqual([-1, 2 ** 31 - 1]);
+  for (const odd of [NaN, 2 ** 31, "1", null]) {
+    expect(() => lz.array([1, odd], { dtype: "int32" })).toThrow(lz.DTypeError);
+  }
+  expect(() => lz.array([1, "1"])).toThrow(lz.DTypeError);
+});
+
 test("linspace rounds integers down, and refuses those that do not fit", () => {
   expect(lz.linspace(-2, 1, 5, { dtype: "int32" }).toArray()).toEqual([-2, -2, -1, 0, 1]);
   expect(lz.linspace(0, 256, 2, { dtype: "uint8", endpoint: false }).toArray()).toEqual([0, 128]);

@@ -69,10 +69,15 @@ describe.each(DTYPES)("%s", (dtype) => {
       }),
   );
 
-  test("long rows are sorted as their order says", () => {
+  test.each(BACKENDS)("long rows are ordered, and sorted as their order says, on %s", (_, settings) => {
     const x = lz.reshape(sample(new Dice(2), 20_000, dtype), [4, 5000]);
     for (const descending of [false, true]) {
-      expectSame(valuesOf(lz.sort(x, { descending })), valuesOf(lz.takeAlongAxis(x, lz.argsort(x, { descending }))));
+      const [order, sorted] = using(
+        settings,
+        () => lz.evaluate([lz.argsort, lz.sort].map((f) => f(x, { descending }))),
+      );
+      expectSame(valuesOf(order), lz.unstack(x).flatMap((row) => orderOf(valuesOf(row), descending ? -1 : 1)));
+      expectSame(valuesOf(sorted), valuesOf(lz.takeAlongAxis(x, order)));
     }
   });
 
@@ -103,7 +108,7 @@ describe.each(DTYPES)("%s", (dtype) => {
         dtype,
       });
     });
-    for (const x of [...vectors, ...crowds]) {
+    for (const x of [...vectors, ...crowds, sample(dice, 17_000, dtype)]) {
       const values = valuesOf(x), distinct = [], counts = [], inverse = [];
       for (const i of orderOf(values)) {
         if (values[i] !== distinct.at(-1)) counts[distinct.push(values[i]) - 1] = 0;
@@ -133,6 +138,46 @@ test("int64 values that fit one word, and floats that share their high word, are
     expectSame(valuesOf(lz.argsort(x)), order);
     expectSame(valuesOf(lz.topK(x, 4).indices), order.toReversed().slice(0, 4));
     expect(lz.median(lz.slice(x, [[1, null]])).item()).toBe(values.slice(1).sort(compare)[1499]);
+  }
+});
+
+test.each(["float64", "int64"])("very long rows of %s are ordered by both of their words", (dtype) => {
+  const dice = new Dice(4), close = range(4000).map(() => dice.between(-(2 ** 31), 2 ** 31 - 1) * 3);
+  const near = close.map((value) => dtype === "int64" ? value : Math.sign(value) + value * 2 ** -52);
+  const row = lz.concat([sample(dice, 4192, dtype), lz.array(near, { dtype })]), x = lz.broadcastTo(row, [64, 8192]);
+  for (const descending of [false, true]) {
+    const order = lz.evaluate(lz.argsort(x, { descending }));
+    expectSame(valuesOf(lz.slice(order, [-1])), orderOf(valuesOf(row), descending ? -1 : 1));
+  }
+});
+
+test("a list of quantiles gives what each does alone, from a graph that does not grow with it", () => {
+  const x = lz.array([[3, -Infinity, 1, Infinity, 8], [2, 7, NaN, 0, 1], [5, 5, -0, 9, -4]]);
+  const levels = range(41).map((i) => i / 40);
+  for (const options of [{ axis: 1 }, { axis: 0, keepdims: true }, { axis: [1, 0] }]) {
+    for (const q of [levels, [0.3], [0, 1]]) {
+      expect(lz.quantile(x, q, options).toArray()).toEqual(q.map((level) => lz.quantile(x, level, options).toArray()));
+    }
+  }
+  const code = (q) => lz.explain(lz.quantile(x, q)).kernels.reduce((sum, { source }) => sum + source.length, 0);
+  expect(code(levels)).toBeLessThan(2 * code([0, 0.3, 0.6]));
+});
+
+test("a float32 quantile just short of a rank stays infinite", () => {
+  // 0.29 × 100 is a little under 29.
+  expect(lz.quantile(lz.f32.array(range(101).map((i) => i < 29 ? -Infinity : i)), 0.29).item()).toBe(-Infinity);
+});
+
+test.each(DTYPES)("the flat argmax and argmin of a view of %s are those of its copy", (dtype) => {
+  const dice = new Dice(5), views = [lz.transpose, lz.flip, lz.slice([[1, null], [null, null, 2]])];
+  for (const shape of [[40, 50], [20, 5, 20]]) {
+    for (const x of [sample(dice, 2000, dtype), dice.array([2000], dtype, () => dice.between(0, 1))]) {
+      const stored = lz.evaluate(lz.reshape(x, shape));
+      for (const [view, f] of views.flatMap((view) => [[view, lz.argmax], [view, lz.argmin]])) {
+        const expected = f(lz.evaluate(view(stored))).item();
+        expect([f(view(stored)).item(), lz.compile((x) => f(view(x)))(stored).item()]).toEqual([expected, expected]);
+      }
+    }
   }
 });
 

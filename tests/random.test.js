@@ -24,6 +24,12 @@ test.each(BACKENDS)("Threefry gives the known answers on %s", (_, settings) => {
   }
 });
 
+/** The first two streams of a key. */
+function wordsOf(k, length) {
+  const counters = cast(iota(length), "uint32"), [a, b] = k.toArray().map((word) => scalar(word, "uint32"));
+  return [0, 1].map((stream) => new lz.NDArray(map("threefry", a, b, scalar(stream, "uint32"), counters)).toArray());
+}
+
 const DRAWS = [
   ["float64 uniform", (n) => uniform(key(1), [n], { min: 2, max: 5 }), 3.5, 0.75],
   ["float32 uniform", (n) => uniform(key(2), [n], { dtype: "float32" }), 0.5, 1 / 12],
@@ -43,6 +49,13 @@ test.each(DRAWS.map((row) => row.slice(0, 2)))("%s has the same bits on each bac
   expectSame(...[JS, WASM].map((settings) => using(settings, () => draw(1003).toTypedArray())));
 });
 
+test("a key holds both words of its seed", () => {
+  expect([1, -1, 2 ** 40 + 5].map((seed) => key(seed).toArray())).toEqual([[0, 1], [2 ** 32 - 1, 2 ** 32 - 1], [
+    256,
+    5,
+  ]]);
+});
+
 test("split gives keys whose streams differ", () => {
   expect(new Set([key(0), ...split(key(0), 50)].map((k) => uniform(k, []).item())).size).toBe(51);
 });
@@ -53,18 +66,21 @@ test("permutation holds each index once, out of order", () => {
   expect(order.sort((a, b) => a - b)).toEqual(range(500));
 });
 
-test("split and permutation give the same when the key is traced", () => {
+test("a permutation is the order of 64 random bits", () => {
   // So many elements have some equal first words.
+  const n = 200_000, [upper, lower] = wordsOf(key(7), n);
+  expect(new Set(upper).size).toBeLessThan(n);
+  expectSame(permutation(key(7), n).toArray(), range(n).sort((i, j) => upper[i] - upper[j] || lower[i] - lower[j]));
+});
+
+test("split and permutation give the same when the key is traced", () => {
   const draw = (k) => [...split(k, 3), permutation(k, 200_000)], k = key(7);
   const [direct, traced] = [draw, lz.compile(draw)].map((f) => f(k).map((x) => x.toTypedArray()));
   direct.forEach((values, i) => expectSame(values, traced[i]));
 });
 
 test("integers scale 64 bits to their range exactly", () => {
-  const counters = cast(iota(500), "uint32"), [a, b] = key(1).toArray().map((word) => scalar(word, "uint32"));
-  const [upper, lower] = [0, 1].map((stream) =>
-    new lz.NDArray(map("threefry", a, b, scalar(stream, "uint32"), counters)).toArray().map(BigInt)
-  );
+  const [upper, lower] = wordsOf(key(1), 500).map((words) => words.map(BigInt));
   for (const max of [1, 1000, 2 ** 16, 2 ** 16 + 1, 2 ** 32 - 1]) {
     const expected = upper.map((word, i) => Number((word << 32n | lower[i]) * BigInt(max) >> 64n));
     expect(integers(key(1), [500], { max, dtype: "uint32" }).toArray()).toEqual(expected);

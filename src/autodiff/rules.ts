@@ -5,9 +5,9 @@ import * as build from "../../fusion/graph/build.ts";
 import { padAxes, viewAxes } from "../../fusion/graph/layout.ts";
 import type { Kind, Node } from "../../fusion/graph/node.ts";
 import type { ScalarOp } from "../../fusion/ops.ts";
-import { commonShape, range, sizeOf, spliced } from "../../fusion/shape.ts";
+import { commonShape, range, spliced } from "../../fusion/shape.ts";
 import { add, div, eq, isFinite, mul, ne, select, sub } from "../core/formula.ts";
-import { flipped, moved } from "../ops/views.ts";
+import { asRows, flipped, moved } from "../ops/views.ts";
 import { DERIVATIVES } from "./scalar.ts";
 import { transposeView, unbroadcast } from "./views.ts";
 
@@ -34,11 +34,11 @@ function scanBackwards(op: "add" | "multiply", x: Node, axis: number): Node {
 
 /** For each element, the product of the others along `axes`. There is no division, so zeros are no trouble. */
 function productOfOthers(x: Node, axes: readonly number[]): Node {
-  const last = x.shape.length - axes.length, places = axes.map((_, i) => last + i), gathered = moved(x, axes, places);
-  const rows = build.reshape(gathered, [...gathered.shape.slice(0, last), sizeOf(gathered.shape.slice(last))]);
-  const before = shifted(build.scan("multiply", rows, last), last, 1, 1),
-    after = shifted(scanBackwards("multiply", rows, last), last, -1, 1);
-  return moved(build.reshape(mul(before, after), gathered.shape), places, axes);
+  const rows = asRows(x, axes), last = rows.shape.length - 1, places = axes.map((_, i) => last + i);
+  const before = shifted(build.scan("multiply", rows, last), last, 1, 1);
+  const after = shifted(scanBackwards("multiply", rows, last), last, -1, 1);
+  const shape = [...rows.shape.slice(0, last), ...axes.map((axis) => x.shape[axis])];
+  return moved(build.reshape(mul(before, after), shape), places, axes);
 }
 
 /** Solves s[i] = g[i] + x[i + 1] s[i + 1] by doubling. */
@@ -102,6 +102,15 @@ const pad: Rule = (g, y, inputs, input) => {
   );
 };
 
+/** Where each piece of a concatenation starts. Adding that up anew for each would take the square of their number. */
+const starts = /* @__PURE__ */ new WeakMap<readonly Node[], number[]>();
+
+const concat: Rule = (g, { params: [axis] }, inputs, input) => {
+  let end = 0;
+  if (!starts.has(inputs)) starts.set(inputs, inputs.map(({ shape }) => (end += shape[axis]) - shape[axis]));
+  return build.narrow(g, axis, starts.get(inputs)![input], inputs[input].shape[axis]);
+};
+
 const segment: Rule = (g, y, [x, pointers]) => {
   const each = (node: Node) => build.expand(node, pointers, y.params[0], x.shape[0]);
   const total = (terms: Node) => build.segment("add", terms, pointers, y.params[0]);
@@ -134,11 +143,7 @@ export const RULES: Partial<Record<Kind, Rule>> = {
   view: (g, y, inputs) => transposeView(g, viewAxes({ ...y, inputs }), inputs[0].shape),
   reshape: (g, _, [x]) => build.reshape(g, x.shape),
   pad,
-  concat(g, { params: [axis] }, inputs, input) {
-    let start = 0;
-    for (let i = 0; i < input; i++) start += inputs[i].shape[axis];
-    return build.narrow(g, axis, start, inputs[input].shape[axis]);
-  },
+  concat,
   reduce,
   contract,
   scan: (g, y, [x]) =>

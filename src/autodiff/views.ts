@@ -5,8 +5,7 @@ import type { ViewAxis } from "../../fusion/graph/layout.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { range, type Shape, sizeOf, spliced } from "../../fusion/shape.ts";
 import { add, eq, mul, select } from "../core/formula.ts";
-import { spread } from "../ops/contract.ts";
-import { flipped } from "../ops/views.ts";
+import { flipped, spread } from "../ops/views.ts";
 
 /** `g` summed over the axes along which an array of `shape` was broadcast. */
 export function unbroadcast(g: Node, shape: Shape): Node {

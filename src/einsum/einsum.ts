@@ -1,5 +1,6 @@
 // General contractions.
 
+import type { DType } from "../../fusion/dtype.ts";
 import { ShapeError } from "../../fusion/errors.ts";
 import { contract, reduce } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
@@ -18,10 +19,10 @@ import {
 import { define, wrap } from "../core/define.ts";
 import { mul } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
-import type { DType } from "../../fusion/dtype.ts";
 import type { Binary, Combined, Common, Operand } from "../core/types.ts";
-import { factorsOf, spread } from "../ops/contract.ts";
+import { factorsOf } from "../ops/contract.ts";
 import type { DTypeOption } from "../ops/create.ts";
+import { spread } from "../ops/views.ts";
 import { type Step, stepsOf, summed } from "./steps.ts";
 import { parseSubscripts } from "./subscripts.ts";
 

@@ -6,7 +6,8 @@
 
 import { type Normal, normalWith, type Uniform, uniformWith } from "../random/draw.ts";
 
-export { bernoulli, integers, key, permutation, split } from "../random/draw.ts";
+export { bernoulli, integers, permutation } from "../random/draw.ts";
+export { key, split } from "../random/keys.ts";
 
 /**
  * `random.uniform`, in `float32`.

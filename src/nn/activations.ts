@@ -4,7 +4,7 @@ import type { DType, FloatType } from "../../fusion/dtype.ts";
 import { ShapeError } from "../../fusion/errors.ts";
 import { cast, iota, map, reduce, reshape } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import { type Axes, checkAxes, checkInteger } from "../core/check.ts";
+import { type Axes, checkInteger } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { add, binary, div, eq, le, lt, mul, neg, select, sub } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
@@ -12,7 +12,7 @@ import { toFloatNode, toIndexNode } from "../core/operand.ts";
 import type { Operand, Unary, WithOptions } from "../core/types.ts";
 import { chosenType, type DTypeOption } from "../ops/create.ts";
 import { type Indices, taken } from "../ops/indexing.ts";
-import { peakOf } from "../ops/reduce.ts";
+import { peakOf, sortedAxes } from "../ops/reduce.ts";
 import { unary } from "../ops/unary.ts";
 import type { AxesOption } from "../ops/views.ts";
 
@@ -34,7 +34,7 @@ function gated(x: Node, factor: Node): Node {
 }
 
 export function rowAxes(x: Node, axis: Axes = -1): number[] {
-  return checkAxes(axis, x.shape).sort((a, b) => a - b);
+  return sortedAxes(axis, x);
 }
 
 export function logSoftmaxOf(x: Node, axes: readonly number[]): Node {

@@ -9,8 +9,8 @@ import { describe, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { add, isFinite, ne, select } from "../core/formula.ts";
 import type { Binary, Operand } from "../core/types.ts";
-import { factorsOf, spread } from "../ops/contract.ts";
-import { flipped } from "../ops/views.ts";
+import { factorsOf } from "../ops/contract.ts";
+import { flipped, spread } from "../ops/views.ts";
 import { checkImages, checkPair, type Pair, windowCount, windows } from "./windows.ts";
 
 /** The options of `conv2d`. */

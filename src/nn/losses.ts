@@ -6,7 +6,7 @@ import { range, sameShape, showShape } from "../../fusion/shape.ts";
 import { checkNumber, checkRank, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { add, div, mul, neg, select, square, sub } from "../core/formula.ts";
-import { commonType, floatType, toFloatNode, toIndexNode, toNodeAs } from "../core/operand.ts";
+import { commonTypeOf, floatType, toFloatNode, toIndexNode, toNodeAs } from "../core/operand.ts";
 import type { Binary, Operand, WithArguments, WithOptions } from "../core/types.ts";
 import type { Indices } from "../ops/indexing.ts";
 import { meanOf } from "../ops/reduce.ts";
@@ -52,11 +52,10 @@ export const crossEntropy: WithArguments<[labels: Indices], "float"> = /* @__PUR
     const logits = toFloatNode(given), labels = toIndexNode(classes), last = logits.shape.length - 1;
     checkRank(logits.shape, 1);
     if (!sameShape(labels.shape, logits.shape.slice(0, last)) || logits.shape[last] === 0) {
+      const shape = showShape(logits.shape);
       fail(
         ShapeError,
-        `logits of shape ${showShape(logits.shape)} need one label for each row, but got shape ${
-          showShape(labels.shape)
-        }`,
+        `logits of shape ${shape} need one label for each row, but got shape ${showShape(labels.shape)}`,
       );
     }
     // A mask, not a gather, so that the derivative is elementwise too.
@@ -77,12 +76,9 @@ export const meanSquaredError: Binary<"float"> = /* @__PURE__ */ define(
   2,
   [],
   (first: Operand, second: Operand) => {
-    const dtype = floatType(commonType([first, second])), a = toNodeAs(first, dtype), b = toNodeAs(second, dtype);
+    const dtype = floatType(commonTypeOf(first, second)), a = toNodeAs(first, dtype), b = toNodeAs(second, dtype);
     if (!sameShape(a.shape, b.shape)) {
-      fail(
-        ShapeError,
-        `shapes ${showShape(a.shape)} and ${showShape(b.shape)} must be equal`,
-      );
+      fail(ShapeError, `shapes ${showShape(a.shape)} and ${showShape(b.shape)} must be equal`);
     }
     return meanOf(square(sub(a, b)), range(a.shape.length), false);
   },

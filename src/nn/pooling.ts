@@ -1,3 +1,5 @@
+// Reductions over the windows of images.
+
 import { ShapeError } from "../../fusion/errors.ts";
 import { narrow, reduce, reshape } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";

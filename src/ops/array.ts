@@ -63,35 +63,41 @@ function rowsOf(data: unknown): { shape: Shape; rows: readonly Row[] } {
   for (let first = data; isRow(first) && shape.length <= MAX_RANK; first = first[0]) shape.push(first.length);
   checkSize(checkLimits(shape));
   let rows = [shape.length === 0 ? [data] : data as Row];
-  for (const length of shape.slice(1)) {
-    rows = rows.flatMap((row) => Array.from(row as Row[]));
-    const odd = rows.findIndex((row) => !isRow(row) || row.length !== length);
-    if (odd >= 0) {
-      fail(
-        ShapeError,
-        `the lists are ragged: shape ${showShape(shape)} needs ${length} items, but got ${describe(rows[odd])}`,
-      );
+  for (let axis = 1; axis < shape.length; axis++) {
+    const items: Row[] = [], length = shape[axis];
+    for (const row of rows) {
+      for (let i = 0; i < row.length; i++) {
+        const item = row[i];
+        if (isRow(item) && item.length === length) items.push(item);
+        else {
+          fail(
+            ShapeError,
+            `the lists are ragged: shape ${showShape(shape)} needs ${length} items, but got ${describe(item)}`,
+          );
+        }
+      }
     }
+    rows = items;
   }
   return { shape, rows };
 }
 
+function typeOfRow(row: Row, numberType: DType): DType {
+  if (!Array.isArray(row)) return TYPED[tagOf(row)!];
+  if (row.length === 0 || row.some((value) => typeof value === "number")) return numberType;
+  return row.some((value) => typeof value === "bigint") ? "int64" : "bool";
+}
+
 function inferType(rows: readonly Row[], numberType: DType): DType {
-  const found = new Set<DType>();
-  for (const row of rows) {
-    const own = TYPED[tagOf(row)!];
-    if (own) found.add(own);
-    else if (row.length > 0 && !(row as unknown[]).some((value) => typeof value === "number")) {
-      found.add((row as unknown[]).some((value) => typeof value === "bigint") ? "int64" : "bool");
-    } else found.add(numberType);
-  }
-  return found.size > 0 ? [...found].reduce(promoteTypes) : numberType;
+  let dtype: DType = rows.length > 0 ? "bool" : numberType;
+  for (const row of rows) dtype = promoteTypes(dtype, typeOfRow(row, numberType));
+  return dtype;
 }
 
 /** A user's value as `dtype`. Floats are rounded, and truncated for an integer dtype, but nothing wraps. */
 export function toElementOf(value: unknown, dtype: DType): Element {
-  if (isRow(value)) fail(ShapeError, `the lists are ragged: expected a number, but got ${describe(value)}`);
   if (typeof value !== "number" && typeof value !== "boolean" && typeof value !== "bigint") {
+    if (isRow(value)) fail(ShapeError, `the lists are ragged: expected a number, but got ${describe(value)}`);
     const hint = value instanceof NDArray ? " Use stack() to join arrays." : "";
     fail(DTypeError, `elements must be numbers, booleans or bigints, but got ${describe(value)}.${hint}`);
   }
@@ -104,16 +110,36 @@ export function toElementOf(value: unknown, dtype: DType): Element {
   return dtype === "int64" ? BigInt(whole) : Number(whole);
 }
 
+/** Whether a list holds only numbers that a typed array of `dtype` rounds or truncates as `toElementOf` would. */
+function isPlain(list: readonly unknown[], dtype: DType): boolean {
+  if (dtype === "bool" || dtype === "int64") return false;
+  const min = DTYPES[dtype].min as number, max = DTYPES[dtype].max as number, takesAny = isFloat(dtype);
+  for (let i = 0; i < list.length; i++) {
+    const value = list[i];
+    if (typeof value !== "number" || !(takesAny || (value >= min && value <= max))) return false;
+  }
+  return true;
+}
+
+/** Whether `dtype` holds every value of a typed array, or is a float that rounds it. */
+function isCopyable(row: Numbers, dtype: DType): boolean {
+  const tag = tagOf(row)!, own = TYPED[tag];
+  return own === dtype ? tag !== "BigUint64Array" : own !== "int64" && isFloat(dtype);
+}
+
 function copyRow(target: TypedArray, offset: number, row: Row, dtype: DType): void {
-  const tag = tagOf(row), own = TYPED[tag!];
-  if (own === dtype ? tag !== "BigUint64Array" : own && own !== "int64" && isFloat(dtype)) {
+  if (Array.isArray(row) ? isPlain(row, dtype) : isCopyable(row as Numbers, dtype)) {
     return copyInto(target, row as TypedArray, offset);
   }
-  const keepsNumbers = isFloat(dtype);
-  for (let i = 0; i < row.length; i++) {
-    const value = row[i];
-    target[offset + i] = keepsNumbers && typeof value === "number" ? value : toElementOf(value, dtype);
-  }
+  for (let i = 0; i < row.length; i++) target[offset + i] = toElementOf(row[i], dtype);
+}
+
+/** Numbers that a formula needs, as an array. They are no data, so it joins any device. */
+export function listed(values: readonly number[], dtype: DType, shape: Shape = [values.length]): Node {
+  const buffer = backend.store(dtype, values.length, (target) => {
+    for (let i = 0; i < values.length; i++) target[i] = values[i];
+  });
+  return stored(buffer, shape).at(undefined);
 }
 
 export function fromData(data: Data, options: { shape?: Shape; dtype?: DType }, numberType: DType): Node {

@@ -3,7 +3,7 @@
 import { IndexError, ShapeError } from "../../fusion/errors.ts";
 import * as build from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import { range, type Shape, showShape, spliced } from "../../fusion/shape.ts";
+import { range, type Shape, showShape } from "../../fusion/shape.ts";
 import {
   type Axes,
   checkAxis,
@@ -22,7 +22,7 @@ import { commonType, toNode, toNodeAs } from "../core/operand.ts";
 import type { Common, DTypeOf, Operand, OperandLike, WithArguments, WithOptions } from "../core/types.ts";
 import { diagonalOffsets, offsetNode } from "./create.ts";
 import { indexed } from "./slice.ts";
-import { type AxesOption, reshaped } from "./views.ts";
+import { type AxesOption, reshaped, spread } from "./views.ts";
 
 /** An option that names one axis. */
 export interface AxisOption {
@@ -67,14 +67,14 @@ function checkMatching(nodes: readonly Node[], free = -1): void {
 
 /** Repeats each of `lengths`, which end in the axes of `x`, by its count: the whole axis, or each element in place. */
 function repeated(x: Node, lengths: Shape, counts: readonly number[], eachElement: boolean): Node {
-  const spread: number[] = [], targets: number[] = [];
+  const shape: number[] = [], targets: number[] = [];
   lengths.forEach((length, axis) => {
-    if (counts[axis] !== 1 && !eachElement) spread.push(counts[axis]);
-    const target = spread.push(length) - 1;
+    if (counts[axis] !== 1 && !eachElement) shape.push(counts[axis]);
+    const target = shape.push(length) - 1;
     if (axis >= lengths.length - x.shape.length) targets.push(target);
-    if (counts[axis] !== 1 && eachElement) spread.push(counts[axis]);
+    if (counts[axis] !== 1 && eachElement) shape.push(counts[axis]);
   });
-  return reshaped(build.arrange(x, spread, targets), lengths.map((length, axis) => length * counts[axis]));
+  return reshaped(build.arrange(x, shape, targets), lengths.map((length, axis) => length * counts[axis]));
 }
 
 function rolled(x: Node, axis: number, shift: number): Node {
@@ -115,8 +115,8 @@ export const concat: Join = /* @__PURE__ */ define("concat", 1, ["axis"], (array
 export const stack: Join = /* @__PURE__ */ define("stack", 1, ["axis"], (arrays: Operand[], options: AxisOption) => {
   const nodes = promoted(arrays), { shape } = nodes[0], axis = checkAxis(options.axis ?? 0, shape, shape.length + 1);
   checkMatching(nodes);
-  const widened = spliced(shape, axis, 0, 1), targets = shape.map((_, i) => i < axis ? i : i + 1);
-  return build.concat(nodes.map((node) => build.arrange(node, widened, targets)), axis);
+  const targets = shape.map((_, i) => i < axis ? i : i + 1);
+  return build.concat(nodes.map((node) => spread(node, shape.length + 1, targets)), axis);
 });
 
 /**
@@ -208,10 +208,7 @@ export const roll: WithArguments<[shift: Axes, options?: AxesOption]> = /* @__PU
     if (axis === undefined) return reshaped(rolled(reshaped(node, [node.size]), 0, shift as number), node.shape);
     const axes = [axis].flat(), shifts = Array.isArray(shift) ? shift : axes.map(() => shift);
     if (shifts.length !== axes.length) {
-      fail(
-        ShapeError,
-        `shifts ${describe(shift)} do not match axes ${describe(axis)}`,
-      );
+      fail(ShapeError, `shifts ${describe(shift)} do not match axes ${describe(axis)}`);
     }
     return axes.reduce((result, given, i) => rolled(result, checkAxis(given, node.shape), shifts[i]), node);
   },

@@ -8,7 +8,7 @@ import type { ScalarOp } from "../../fusion/ops.ts";
 import { checkBroadcast, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { add as addParts, div, eq, mul, select, square } from "../core/formula.ts";
-import { commonType, commonTypeOf, floatType, toNode, toNodeAs } from "../core/operand.ts";
+import { commonTypeOf, floatType, toNode, toNodeAs } from "../core/operand.ts";
 import type { Binary, Operand, Rule } from "../core/types.ts";
 
 /** Gives the dtype to compute in, from the operands' common one. */
@@ -36,7 +36,7 @@ function binary<R extends Rule>(name: string, typing: Typing, op = name as Scala
 /** The comparison `op` with its operands swapped. */
 function mirrored(name: string, op: ScalarOp): Binary<"bool"> {
   return define(name, 2, [], (a: Operand, b: Operand) => {
-    const dtype = commonType([a, b]), left = toNodeAs(a, dtype), right = toNodeAs(b, dtype);
+    const dtype = commonTypeOf(a, b), left = toNodeAs(a, dtype), right = toNodeAs(b, dtype);
     checkBroadcast(left.shape, right.shape);
     return map(op, right, left);
   });
@@ -47,7 +47,7 @@ function logical(name: string, op: ScalarOp): Binary<"bool"> {
 }
 
 function power(a: Operand, b: Operand): Node {
-  const dtype = numeric(commonType([a, b])), x = toNodeAs(a, dtype);
+  const dtype = numeric(commonTypeOf(a, b)), x = toNodeAs(a, dtype);
   if (typeof b === "number" && b < 0 && !isFloat(dtype)) {
     fail(DTypeError, `cannot raise ${dtype} to the power ${b}. Use astype() to make it a float.`);
   }

@@ -9,7 +9,7 @@ import { Lru } from "../../fusion/lru.ts";
 import { checkBroadcast, checkFunction, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import type { Item, NDArray } from "../core/ndarray.ts";
-import { commonType, toNode } from "../core/operand.ts";
+import { commonTypeOf, toNode } from "../core/operand.ts";
 import { deviceOf } from "../core/runtime.ts";
 import type { Common, DTypeOf, Operand } from "../core/types.ts";
 import { chosenType, type DTypeOption } from "./create.ts";
@@ -63,16 +63,22 @@ function readerOf(dtype: DType): ((value: number) => number | boolean) | undefin
   };
 }
 
-function applied(given: Callback, inputs: Node[], dtype: DType): Node {
-  if (inputs.some((input) => partsOf(input).some(deviceOf))) {
-    fail(DeviceError, "a JS function cannot run on the GPU: write it with array operations");
+/** `f`, as a function of what kernels pass for these inputs. */
+function adapted(f: Callback, [a, b]: readonly Node[]): Callback {
+  const first = readerOf(a.dtype), second = b && readerOf(b.dtype), given = f as (...values: unknown[]) => unknown;
+  if (!first && !second) return f;
+  return b ? (x, y) => given(first ? first(x) : x, second ? second(y) : y) : (x) => given(first!(x));
+}
+
+function applied(f: Callback, inputs: Node[], dtype: DType): Node {
+  const doubles = [];
+  for (const input of inputs) {
+    if (partsOf(input).some(deviceOf)) {
+      fail(DeviceError, "a JS function cannot run on the GPU: write it with array operations");
+    }
+    doubles.push(cast(input, "float64"));
   }
-  const family = familyOf(checkFunction(given)), [first, second] = inputs.map((input) => readerOf(input.dtype));
-  const f = given as (...values: unknown[]) => unknown;
-  const unary: Callback = (a) => f(first!(a)),
-    binary: Callback = (a, b) => f(first ? first(a) : a, second ? second(b) : b);
-  const callback = !first && !second ? given : inputs.length === 1 ? unary : binary;
-  return call(callback, family, dtype, inputs.map((input) => cast(input, "float64")));
+  return call(adapted(f, inputs), familyOf(checkFunction(f)), dtype, doubles);
 }
 
 /**
@@ -107,6 +113,6 @@ export const zipWith: ZipWith = /* @__PURE__ */ define(
   (a: Operand, b: Operand, f: Callback, options: DTypeOption) => {
     const inputs = [toNode(a), toNode(b)];
     checkBroadcast(inputs[0].shape, inputs[1].shape);
-    return applied(f, inputs, chosenType(options, commonType([a, b])));
+    return applied(f, inputs, chosenType(options, commonTypeOf(a, b)));
   },
 );

@@ -1,7 +1,7 @@
 // Sums of products.
 
 import { ShapeError } from "../../fusion/errors.ts";
-import { arrange, cast, contract, reshape } from "../../fusion/graph/build.ts";
+import { cast, contract, reshape } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { commonShape, range, showShape } from "../../fusion/shape.ts";
 import { checkAxis, fail } from "../core/check.ts";
@@ -11,7 +11,7 @@ import { commonType, toNodeAs } from "../core/operand.ts";
 import type { Binary, Operand } from "../core/types.ts";
 import type { AxisOption } from "./assemble.ts";
 import { chosenType, type DTypeOption } from "./create.ts";
-import { moved, reshaped } from "./views.ts";
+import { moved, reshaped, spread } from "./views.ts";
 
 /** The operands in the dtype that their products add up in. */
 export function factorsOf(operands: readonly Operand[], options: DTypeOption): Node[] {
@@ -19,27 +19,29 @@ export function factorsOf(operands: readonly Operand[], options: DTypeOption): N
   return operands.map((x) => cast(toNodeAs(x, typeof x === "number" ? dtype : common), dtype));
 }
 
-/** A view of `rank` axes, in which axis `i` of `x` is axis `targets[i]` and the others have length 1. */
-export function spread(x: Node, rank: number, targets: readonly number[]): Node {
-  return arrange(x, range(rank).map((axis) => x.shape[targets.indexOf(axis)] ?? 1), targets);
-}
-
 function mismatch(a: Node, b: Node, reason: string): never {
   return fail(ShapeError, `cannot multiply shapes ${showShape(a.shape)} and ${showShape(b.shape)}: ${reason}`);
+}
+
+/** Lays the batch axes of `x` at the end of the first `batch` axes, and its last two, or its only one, on `places`. */
+function factorOf(x: Node, batch: number, rank: number, places: readonly number[]): Node {
+  const own = x.shape.length - places.length, targets = [];
+  for (let axis = 0; axis < x.shape.length; axis++) targets.push(axis < own ? batch - own + axis : places[axis - own]);
+  return spread(x, rank, targets);
 }
 
 export function matrixProduct(a: Node, b: Node): Node {
   if (a.shape.length === 0 || b.shape.length === 0) mismatch(a, b, "use multiply() for a scalar");
   const hasRows = a.shape.length > 1, hasColumns = b.shape.length > 1;
-  const [left, right] = [a.shape.at(-1), b.shape.at(hasColumns ? -2 : -1)];
+  const left = a.shape[a.shape.length - 1], right = b.shape[hasColumns ? b.shape.length - 2 : 0];
   if (left !== right) mismatch(a, b, `the inner lengths ${left} and ${right} differ`);
-  const batch =
-    (commonShape(a.shape.slice(0, -2), b.shape.slice(0, -2)) ?? mismatch(a, b, "the batches do not broadcast")).length;
-  const inner = batch + Number(hasRows) + Number(hasColumns);
-  const leading = (x: Node) => range(batch).slice(batch - Math.max(0, x.shape.length - 2));
+  const batch = Math.max(a.shape.length, b.shape.length, 2) - 2, inner = batch + Number(hasRows) + Number(hasColumns);
+  if (batch > 0 && !commonShape(a.shape.slice(0, -2), b.shape.slice(0, -2))) {
+    mismatch(a, b, "the batches do not broadcast");
+  }
   return contract(
-    spread(a, inner + 1, [...leading(a), ...hasRows ? [batch] : [], inner]),
-    spread(b, inner + 1, [...leading(b), inner, ...hasColumns ? [inner - 1] : []]),
+    factorOf(a, batch, inner + 1, hasRows ? [batch, inner] : [inner]),
+    factorOf(b, batch, inner + 1, hasColumns ? [inner, inner - 1] : [inner]),
     [inner],
   );
 }
@@ -81,11 +83,7 @@ export const vecdot: Binary<"same", AxisOption & DTypeOption> = /* @__PURE__ */ 
       return spread(last, rank, range(rank).slice(rank - x.shape.length));
     });
     if (left.shape[rank - 1] !== right.shape[rank - 1]) {
-      mismatch(
-        factors[0],
-        factors[1],
-        "the lengths along the axis differ",
-      );
+      mismatch(factors[0], factors[1], "the lengths along the axis differ");
     }
     if (!commonShape(left.shape, right.shape)) mismatch(factors[0], factors[1], "the other axes do not broadcast");
     return contract(left, right, [rank - 1]);

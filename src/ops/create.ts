@@ -1,7 +1,7 @@
 // Functions that make arrays. Only `array` stores anything: the others are expressions.
 
 import { type DType, type FloatType, isFloat } from "../../fusion/dtype.ts";
-import { LazuliError, ShapeError } from "../../fusion/errors.ts";
+import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { arrange, broadcast, cast, filled, iota, map, scalar } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import type { Shape } from "../../fusion/shape.ts";
@@ -92,8 +92,15 @@ export type MakeLike<Rest extends unknown[] = []> = <X extends Operand, D extend
   ...rest: [...Rest, options?: DTypeOption<D>]
 ) => NDArray<NoInfer<D>>;
 
+/** The dtype that the options name, if they do. */
 export function chosenType({ dtype }: DTypeOption, fallback: DType): DType {
   return dtype === undefined ? fallback : checkDType(dtype);
+}
+
+/** The same, for a result that must be a float. */
+export function chosenFloat(options: DTypeOption, fallback: DType): DType {
+  const dtype = chosenType(options, fallback);
+  return isFloat(dtype) ? dtype : fail(DTypeError, `dtype must be float32 or float64, but is ${dtype}`);
 }
 
 function fullOf(shape: Shape, value: Operand | bigint, dtype: DType): Node {
@@ -102,16 +109,26 @@ function fullOf(shape: Shape, value: Operand | bigint, dtype: DType): Node {
   return broadcast(node, shape);
 }
 
-/** `start`, `start + step`, …, computed in `dtype`. */
-function progression(length: number, start: number, step: number, dtype: DType): Node {
-  checkLimits([length]);
-  const counter = cast(iota(length), dtype);
-  return start === 0 && step === 1 ? counter : add(mul(counter, scalar(step, dtype)), scalar(start, dtype));
+function counted(length: number): Node {
+  return iota(checkLimits([length])[0]);
+}
+
+/** `start + step × counter`, computed in `dtype`. */
+function progression(counter: Node, start: number, step: number, dtype: DType): Node {
+  const steps = cast(counter, dtype);
+  return start === 0 && step === 1 ? steps : add(mul(steps, scalar(step, dtype)), scalar(start, dtype));
 }
 
 /** Each column's distance from the diagonal, to the right. */
 export function diagonalOffsets(rows: number, columns: number): Node {
   return sub(iota(columns), arrange(iota(rows), [rows, 1], [0]));
+}
+
+/** Whether each element of a matrix lies `k` places to the right of the diagonal. */
+export function isOnDiagonal(rows: number, columns: number, k: unknown): Node {
+  // A sum that wraps is negative, and so equals no column.
+  const row = arrange(iota(rows), [rows, 1], [0]);
+  return eq(k === 0 ? row : add(row, offsetNode(k)), iota(columns));
 }
 
 /** An offset from the diagonal, as an `int32` argument. */
@@ -155,10 +172,7 @@ export function arangeWith<F extends FloatType, W extends DType>(float: F, whole
     ["dtype"],
     (bounds: unknown[], options: DTypeOption) => {
       if (bounds.length < 1 || bounds.length > 3) {
-        fail(
-          LazuliError,
-          `takes one to three numbers, but got ${bounds.length}`,
-        );
+        fail(LazuliError, `takes one to three numbers, but got ${bounds.length}`);
       }
       const numbers = bounds.map((bound) => checkNumber(bound, "each bound"));
       const [start, stop, step = 1] = numbers.length === 1 ? [0, numbers[0]] : numbers;
@@ -168,7 +182,12 @@ export function arangeWith<F extends FloatType, W extends DType>(float: F, whole
       if (!isFloat(dtype) && length > 0) { for (const end of ends) toElementOf(end, dtype); }
       const isNarrow = isWhole && [...ends, step].every((value) => Math.abs(value) < 2 ** 31);
       return cast(
-        progression(length, start, step, isNarrow ? "int32" : isWhole && dtype === "int64" ? dtype : "float64"),
+        progression(
+          counted(length),
+          start,
+          step,
+          isNarrow ? "int32" : isWhole && dtype === "int64" ? dtype : "float64",
+        ),
         dtype,
       );
     },
@@ -190,9 +209,10 @@ export function linspaceWith<F extends FloatType>(float: F): MakeLinspace<F> {
       const length = checkInteger(count, "the count", 0, ShapeError),
         endpoint = checkFlag(options.endpoint, "endpoint", true);
       const span = checkNumber(stop, "stop") - checkNumber(start, "start"), dtype = chosenType(options, float);
-      const step = span / Math.max(1, length - Number(endpoint)), values = progression(length, start, step, "float64");
+      const step = span / Math.max(1, length - Number(endpoint));
+      const counter = counted(length), values = progression(counter, start, step, "float64");
       const exact = endpoint && length > 1
-        ? select(eq(iota(length), scalar(length - 1, "int32")), scalar(stop, "float64"), values)
+        ? select(eq(counter, scalar(length - 1, "int32")), scalar(stop, "float64"), values)
         : values;
       if (isFloat(dtype) || dtype === "bool") return cast(exact, dtype);
       // Integers round down, as in NumPy, and must fit.
@@ -209,7 +229,7 @@ export function eyeWith<F extends FloatType>(float: F): MakeEye<F> {
     ["columns", "k", "dtype"],
     (size: number, options: DTypeOption & { columns?: number; k?: number }) => {
       const [rows, columns] = checkShape([size, options.columns ?? size]);
-      return cast(eq(diagonalOffsets(rows, columns), offsetNode(options.k ?? 0)), chosenType(options, float));
+      return cast(isOnDiagonal(rows, columns, options.k ?? 0), chosenType(options, float));
     },
   );
 }

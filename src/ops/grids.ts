@@ -5,11 +5,11 @@ import { arrange, constant, pad } from "../../fusion/graph/build.ts";
 import { showShape } from "../../fusion/shape.ts";
 import { checkInteger, checkList, describe, fail } from "../core/check.ts";
 import { define, wrap } from "../core/define.ts";
-import { eq, select } from "../core/formula.ts";
+import { select } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { toNode } from "../core/operand.ts";
 import type { Operand, WithOptions } from "../core/types.ts";
-import { diagonalOffsets, offsetNode } from "./create.ts";
+import { isOnDiagonal } from "./create.ts";
 import { diagonalOf } from "./views.ts";
 
 /** The options of `meshgrid`. */
@@ -67,6 +67,6 @@ export const diag: WithOptions<"same", { readonly k?: number }> = /* @__PURE__ *
     if (x.shape.length !== 1) fail(ShapeError, `needs a vector or a matrix, but got shape ${showShape(x.shape)}`);
     const side = x.size + Math.abs(k), zero = constant(0, x.dtype);
     const byColumn = pad(x, zero, [side], [{ offset: Math.max(k, 0), step: 1 }]);
-    return select(eq(diagonalOffsets(side, side), offsetNode(k)), byColumn, zero);
+    return select(isOnDiagonal(side, side, k), byColumn, zero);
   },
 );

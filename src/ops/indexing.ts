@@ -36,8 +36,8 @@ export interface Accumarray {
   <V extends Operand>(values: V, options: { readonly size: number }): (indices: Indices) => Accumulated<V>;
 }
 
-/** The indexed axis, which must be named unless there is only one. */
-function indexedAxis({ shape }: Node, axis: number | undefined): number {
+/** An axis that must be named unless there is only one. */
+export function soleAxis({ shape }: Node, axis: number | undefined): number {
   if (axis === undefined && shape.length > 1) fail(ShapeError, `needs an axis for shape ${showShape(shape)}`);
   return checkAxis(axis ?? 0, shape);
 }
@@ -73,7 +73,7 @@ export const take: WithArguments<[indices: Indices, options?: AxisOption]> = /* 
   ["axis"],
   (x: Operand, indices: Indices, { axis }: AxisOption) => {
     const node = toNode(x);
-    return taken(node, toIndexNode(indices), indexedAxis(node, axis));
+    return taken(node, toIndexNode(indices), soleAxis(node, axis));
   },
 );
 
@@ -117,7 +117,7 @@ export const scatterAdd: WithArguments<[indices: Indices, values: Operand, optio
       const node = toNode(x),
         indices = toIndexNode(given),
         values = toNodeFor(added, node.dtype),
-        axis = indexedAxis(node, options.axis);
+        axis = soleAxis(node, options.axis);
       const shape = spliced(node.shape, axis, 1, ...indices.shape);
       checkBroadcastTo(values.shape, shape);
       const flat = reshaped(broadcast(values, shape), spliced(node.shape, axis, 1, indices.size));

@@ -1,17 +1,17 @@
 // Reductions.
 
-import { type DType, isFloat } from "../../fusion/dtype.ts";
-import { DTypeError, ShapeError } from "../../fusion/errors.ts";
-import { alias, cast, map, measure, reduce, reducedShape, reshape } from "../../fusion/graph/build.ts";
+import { isFloat } from "../../fusion/dtype.ts";
+import { ShapeError } from "../../fusion/errors.ts";
+import { alias, cast, gather, map, measure, reduce, reducedShape, reshape } from "../../fusion/graph/build.ts";
 import { type Node, structureOf } from "../../fusion/graph/node.ts";
-import { MAX_LENGTH, range, showShape, sizeOf } from "../../fusion/shape.ts";
+import { MAX_LENGTH, range, showShape } from "../../fusion/shape.ts";
 import { type Axes, checkAxes, checkFlag, checkNumber, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
-import { add, div, isFinite, select, square, sub } from "../core/formula.ts";
+import { add, div, isFinite, mul, select, square, sub } from "../core/formula.ts";
 import { floatType, toNode } from "../core/operand.ts";
 import { bufferOf, computeAll } from "../core/runtime.ts";
 import type { Operand, Rule, WithOptions } from "../core/types.ts";
-import { chosenType, type DTypeOption } from "./create.ts";
+import { chosenFloat, chosenType, type DTypeOption } from "./create.ts";
 import { reshaped } from "./views.ts";
 
 /** The options of every reduction. */
@@ -31,22 +31,31 @@ export interface VarianceOptions extends SumOptions {
   readonly correction?: number;
 }
 
+/** From this length on, a row fills enough vectors to be reduced by itself. */
+const LONG_ROW = 16;
+
 type Body<O> = (x: Node, axes: number[], keepdims: boolean, options: O) => Node;
 
-export function reduction<R extends Rule, O extends ReduceOptions>(
+export function sortedAxes(given: Axes | undefined, { shape }: Node): number[] {
+  const axes = checkAxes(given, shape);
+  return given === undefined || axes.length < 2 ? axes : axes.sort((a, b) => a - b);
+}
+
+function reduction<R extends Rule, O extends ReduceOptions>(
   name: string,
   more: string[],
   body: Body<O>,
 ): WithOptions<R, O> {
   return define(name, 1, ["axis", "keepdims", ...more], (x: Operand, options: O) => {
-    const node = toNode(x), axes = checkAxes(options.axis, node.shape);
-    if (options.axis !== undefined) axes.sort((a, b) => a - b);
-    return body(node, axes, checkFlag(options.keepdims, "keepdims"), options);
+    const node = toNode(x);
+    return body(node, sortedAxes(options.axis, node), checkFlag(options.keepdims, "keepdims"), options);
   });
 }
 
 export function countOf({ shape }: Node, axes: readonly number[]): number {
-  return sizeOf(axes.map((axis) => shape[axis]));
+  let count = 1;
+  for (let i = 0; i < axes.length; i++) count *= shape[axes[i]];
+  return count;
 }
 
 /** `x` in the dtype of its sum. */
@@ -55,8 +64,7 @@ export function forSum(x: Node, options: DTypeOption): Node {
 }
 
 function forMean(x: Node, options: DTypeOption): Node {
-  const dtype: DType = chosenType(options, floatType(x.dtype));
-  return isFloat(dtype) ? cast(x, dtype) : fail(DTypeError, `dtype must be float32 or float64, but is ${dtype}`);
+  return cast(x, chosenFloat(options, floatType(x.dtype)));
 }
 
 /** Counts are `int32`, which a lazy array can overflow. */
@@ -91,12 +99,30 @@ export function peakOf(x: Node, axes: readonly number[]): Node {
   return alias(reduce("maximum", x, axes, true), "detach");
 }
 
+/** Such a view can be read twice with nothing computed or stored for it. */
+function isViewOfData({ kind, inputs: [source] }: Node): boolean {
+  return kind === "view" && source !== undefined && (source.buffer !== undefined || source.kind === "placeholder");
+}
+
+/** The flat index of the first best element. */
+function flatSearch(op: "argmin" | "argmax", x: Node): Node {
+  const length = x.shape[x.shape.length - 1];
+  if (!isViewOfData(x) || length < LONG_ROW || x.size < Math.max(2 * length, LONG_ROW ** 2) || x.size > MAX_LENGTH) {
+    return reduce(op, reshaped(x, [x.size]), [0]);
+  }
+  // A flat index into a view takes a division for each element. The best of each row does not, and names the row.
+  const rows = reshaped(x, [x.size / length, length]);
+  const row = reduce(op, reduce(op === "argmin" ? "minimum" : "maximum", rows, [1]), [0], true);
+  const column = reduce(op, gather(rows, reshape(row, [1, 1]), 0, "trusted"), [1]);
+  return add(mul(row, measure(length, "int32")), column);
+}
+
 function search(op: "argmin" | "argmax"): WithOptions<"index", ReduceOptions> {
   return reduction(op, [], (x, axes, keepdims, { axis }) => {
     checkNotEmpty(x, axes);
     if (axes.length === 1) return reduce(op, x, axes, keepdims);
     if (axis !== undefined) fail(ShapeError, `takes one axis of shape ${showShape(x.shape)}, or none for all`);
-    return reshape(reduce(op, reshaped(x, [x.size]), [0]), reducedShape(x.shape, axes, keepdims));
+    return reshape(flatSearch(op, x), reducedShape(x.shape, axes, keepdims));
   });
 }
 
@@ -265,5 +291,5 @@ export const variance: WithOptions<"float", VarianceOptions> = /* @__PURE__ */ r
 export const std: WithOptions<"float", VarianceOptions> = /* @__PURE__ */ reduction(
   "std",
   ["dtype", "correction"],
-  (...args) => map("sqrt", varianceOf(...args)),
+  (x, axes, keepdims, options: VarianceOptions) => map("sqrt", varianceOf(x, axes, keepdims, options)),
 );

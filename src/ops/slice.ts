@@ -3,7 +3,7 @@
 import { IndexError } from "../../fusion/errors.ts";
 import { along, broadcast, pad, reshape, scalar, view } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import { range, type Shape, showShape } from "../../fusion/shape.ts";
+import { type Shape, showShape } from "../../fusion/shape.ts";
 import { checkBroadcastTo, checkIndex, checkInteger, checkList, describe, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { toNode, toNodeFor } from "../core/operand.ts";
@@ -23,28 +23,25 @@ interface Cut {
   readonly isDropped: boolean;
 }
 
+/** Where a slice starts or stops on an axis of `size`. A backward one may stop at −1, before the first element. */
+function endOf(given: number, size: number, step: number): number {
+  const value = checkInteger(given, "a slice's end", -Infinity, IndexError), shift = step > 0 ? 0 : -1;
+  return Math.max(shift, Math.min(value < 0 ? value + size : value, size + shift));
+}
+
 function cutOf(spec: SliceSpec, axis: number, shape: Shape): Cut {
   const size = shape[axis];
   if (spec === null) return { start: 0, step: 1, length: size, isDropped: false };
   if (typeof spec === "number") return { start: checkIndex(spec, axis, shape), step: 1, length: 1, isDropped: true };
   if (!Array.isArray(spec) || spec.length < 2 || spec.length > 3) {
-    fail(
-      IndexError,
-      `a spec is an integer, null or [start, stop, step?], but got ${
-        describe(spec)
-      }. Use take() for an array of indices.`,
-    );
+    const hint = "Use take() for an array of indices.";
+    fail(IndexError, `a spec is an integer, null or [start, stop, step?], but got ${describe(spec)}. ${hint}`);
   }
   const step = checkInteger(spec[2] ?? 1, "a step", -Infinity, IndexError);
   if (step === 0) fail(IndexError, "a step must not be 0");
-  const [low, high] = step > 0 ? [0, size] : [-1, size - 1];
-  const end = (given: number | null, open: number) => {
-    if (given === null) return open;
-    const value = checkInteger(given, "a slice's end", -Infinity, IndexError);
-    return Math.max(low, Math.min(value < 0 ? value + size : value, high));
-  };
-  const start = end(spec[0], step > 0 ? low : high),
-    length = Math.max(0, Math.ceil((end(spec[1], step > 0 ? high : low) - start) / step));
+  const start = spec[0] !== null ? endOf(spec[0], size, step) : step > 0 ? 0 : size - 1;
+  const stop = spec[1] !== null ? endOf(spec[1], size, step) : step > 0 ? size : -1;
+  const length = Math.max(0, Math.ceil((stop - start) / step));
   return { start: length > 0 ? start : 0, step: length > 1 ? step : 1, length, isDropped: false };
 }
 
@@ -59,14 +56,31 @@ function shiftOf(start: number): Node | undefined {
   return start === 0 ? undefined : scalar(start, "int32");
 }
 
+function shapeOf(cuts: readonly Cut[]): number[] {
+  const shape = [];
+  for (const { length, isDropped } of cuts) if (!isDropped) shape.push(length);
+  return shape;
+}
+
 function sliceOf(x: Node, cuts: readonly Cut[]): Node {
-  const kept = cuts.filter((cut) => !cut.isDropped);
-  const axes = cuts.map((cut) => ({
-    offset: 0,
-    shift: shiftOf(cut.start),
-    steps: along(kept.indexOf(cut), kept.length, cut.step),
-  }));
-  return view(x, kept.map((cut) => cut.length), axes);
+  const shape = shapeOf(cuts), axes = [];
+  for (let axis = 0, next = 0; axis < cuts.length; axis++) {
+    const { start, step, isDropped } = cuts[axis];
+    axes.push({ offset: 0, shift: shiftOf(start), steps: along(isDropped ? -1 : next++, shape.length, step) });
+  }
+  return view(x, shape, axes);
+}
+
+/** `x` with `value`, which has the shape of the cuts, in their place. */
+function replaced(x: Node, cuts: readonly Cut[], value: Node): Node {
+  const lengths = [], backwards = [], axes = [];
+  for (let axis = 0; axis < cuts.length; axis++) {
+    const { start, step, length } = cuts[axis];
+    lengths.push(length);
+    if (step < 0) backwards.push(axis);
+    axes.push({ offset: 0, shift: shiftOf(step < 0 ? start + step * (length - 1) : start), step: Math.abs(step) });
+  }
+  return pad(flipped(reshape(value, lengths), backwards), x, x.shape, axes);
 }
 
 /** `x` with one spec, for `axis`. */
@@ -105,14 +119,8 @@ export const setSlice: WithArguments<[specs: readonly SliceSpec[], value: Operan
   [],
   (x: Operand, specs: SliceSpec[], given: Operand) => {
     const node = toNode(x), cuts = cutsOf(specs, node.shape), value = toNodeFor(given, node.dtype);
-    const shape = cuts.filter((cut) => !cut.isDropped).map((cut) => cut.length);
+    const shape = shapeOf(cuts);
     checkBroadcastTo(value.shape, shape);
-    const part = reshape(broadcast(value, shape), cuts.map((cut) => cut.length));
-    const axes = cuts.map(({ start, step, length }) => ({
-      offset: 0,
-      shift: shiftOf(Math.min(start, start + step * Math.max(0, length - 1))),
-      step: Math.abs(step),
-    }));
-    return pad(flipped(part, range(cuts.length).filter((axis) => cuts[axis].step < 0)), node, node.shape, axes);
+    return replaced(node, cuts, broadcast(value, shape));
   },
 );

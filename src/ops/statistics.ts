@@ -1,7 +1,7 @@
 // Counts and covariances.
 
 import { IndexError, ShapeError } from "../../fusion/errors.ts";
-import { contract, filled, measure, scatter } from "../../fusion/graph/build.ts";
+import { cast, contract, filled, measure, scatter } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { MAX_LENGTH, sameShape, showShape } from "../../fusion/shape.ts";
 import { checkFlag, checkInteger, checkNumber, fail } from "../core/check.ts";
@@ -10,8 +10,8 @@ import { div, sub } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { toFloatNode, toIndexNode } from "../core/operand.ts";
 import type { DTypeOf, IntegerType, Operand, Result, WithOptions } from "../core/types.ts";
-import { spread } from "./contract.ts";
 import { boundsOf, meanOf } from "./reduce.ts";
+import { spread } from "./views.ts";
 
 /** The options of `bincount`. */
 export interface BincountOptions {
@@ -67,7 +67,7 @@ export const bincount: Bincount = /* @__PURE__ */ define(
       fail(ShapeError, `weights of shape ${showShape(values.shape)} do not match shape ${showShape(shape)}`);
     }
     const size = Math.max(checkInteger(minLength, "minLength", 0, ShapeError), binsFor(labels));
-    return scatter(filled(0, values.dtype, [size]), labels, values, 0);
+    return scatter(filled(0, values.dtype, [size]), cast(labels, "int32"), values, 0, "trusted");
   },
 );
 

@@ -3,7 +3,7 @@
 import { ShapeError } from "../../fusion/errors.ts";
 import * as build from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import { MAX_LENGTH, range, sameShape, type Shape, showShape, sizeOf } from "../../fusion/shape.ts";
+import { MAX_LENGTH, range, sameShape, type Shape, showShape, sizeOf, spliced } from "../../fusion/shape.ts";
 import {
   type Axes,
   checkAxes,
@@ -28,11 +28,12 @@ export interface AxesOption {
 
 /** A user's shape for the elements of `source`, with its one -1 worked out. */
 export function resolveShape(given: Shape | number, source: Shape): Shape {
-  const lengths = typeof given === "number" ? [given] : checkList(given, "the shape", ShapeError),
-    open = lengths.indexOf(-1);
-  const known = checkShape(lengths.map((length, axis) => axis === open ? 1 : length)), size = sizeOf(source);
-  const shape = known.map((length, axis) => axis === open ? size / sizeOf(known) : length);
-  if (shape.every(Number.isInteger) && sizeOf(shape) === size) return shape;
+  const lengths = typeof given === "number" ? [given] : checkList(given, "the shape", ShapeError);
+  const open = lengths.indexOf(-1), size = sizeOf(source);
+  const known = checkShape(open < 0 ? lengths : spliced(lengths, open, 1, 1)), rest = size / sizeOf(known);
+  if (open < 0 ? sizeOf(known) === size : Number.isInteger(rest)) {
+    return open < 0 ? known : spliced(known, open, 1, rest);
+  }
   return fail(ShapeError, `cannot arrange the ${size} elements of shape ${showShape(source)} as ${showShape(lengths)}`);
 }
 
@@ -50,6 +51,23 @@ export function moved(x: Node, axes: readonly number[], places: readonly number[
   if (sameShape(axes, places)) return x;
   const others = range(x.shape.length).filter((axis) => !axes.includes(axis));
   return build.permute(x, x.shape.map((_, place) => axes[places.indexOf(place)] ?? others.shift()));
+}
+
+/** The elements that differ only along `axes`, as rows along a last axis. The other axes keep their order. */
+export function asRows(x: Node, axes: readonly number[]): Node {
+  const last = x.shape.length - axes.length, gathered = moved(x, axes, axes.map((_, i) => last + i));
+  return reshaped(
+    gathered,
+    last === 0 ? [x.size] : [...gathered.shape.slice(0, last), sizeOf(gathered.shape.slice(last))],
+  );
+}
+
+/** A view of `rank` axes, in which axis `i` of `x` is axis `targets[i]` and the others have length 1. */
+export function spread(x: Node, rank: number, targets: readonly number[]): Node {
+  const shape = [];
+  for (let axis = 0; axis < rank; axis++) shape.push(1);
+  for (let axis = 0; axis < targets.length; axis++) shape[targets[axis]] = x.shape[axis];
+  return build.arrange(x, shape, targets);
 }
 
 export function flipped(x: Node, axes: readonly number[]): Node {
@@ -101,10 +119,7 @@ export const transpose: WithOptions<"same", { readonly axes?: readonly number[] 
   (x: Operand, { axes }: { axes?: number[] }) => {
     const node = toNode(x), order = checkAxes(axes, node.shape);
     if (order.length !== node.shape.length) {
-      fail(
-        ShapeError,
-        `axes ${describe(axes)} must name every axis of shape ${showShape(node.shape)}`,
-      );
+      fail(ShapeError, `axes ${describe(axes)} must name every axis of shape ${showShape(node.shape)}`);
     }
     return build.permute(node, axes === undefined ? order.reverse() : order);
   },
@@ -142,10 +157,7 @@ export const moveaxis: WithArguments<[from: Axes, to: Axes]> = /* @__PURE__ */ d
   (x: Operand, from: Axes, to: Axes) => {
     const node = toNode(x), [axes, places] = [from, to].map((given) => checkAxes([given].flat(), node.shape));
     if (axes.length !== places.length) {
-      fail(
-        ShapeError,
-        `cannot move axes ${describe(from)} of shape ${showShape(node.shape)} to ${describe(to)}`,
-      );
+      fail(ShapeError, `cannot move axes ${describe(from)} of shape ${showShape(node.shape)} to ${describe(to)}`);
     }
     return moved(node, axes, places);
   },
@@ -181,8 +193,8 @@ export const expandDims: WithOptions<"same", AxesOption> = /* @__PURE__ */ defin
   ["axis"],
   (x: Operand, { axis = 0 }: AxesOption) => {
     const node = toNode(x), rank = node.shape.length + (Array.isArray(axis) ? axis.length : 1);
-    const added = checkAxes(axis, node.shape, rank), targets = range(rank).filter((place) => !added.includes(place));
-    return build.arrange(node, range(rank).map((place) => node.shape[targets.indexOf(place)] ?? 1), targets);
+    const added = checkAxes(axis, node.shape, rank);
+    return spread(node, rank, range(rank).filter((place) => !added.includes(place)));
   },
 );
 
@@ -200,10 +212,7 @@ export const squeeze: WithOptions<"same", AxesOption> = /* @__PURE__ */ define(
   (x: Operand, { axis }: AxesOption) => {
     const node = toNode(x), { shape } = node, axes = checkAxes(axis, shape), long = axes.find((i) => shape[i] !== 1);
     if (axis !== undefined && long !== undefined) {
-      fail(
-        ShapeError,
-        `axis ${long} of shape ${showShape(shape)} does not have length 1`,
-      );
+      fail(ShapeError, `axis ${long} of shape ${showShape(shape)} does not have length 1`);
     }
     return build.reshape(node, shape.filter((length, i) => length !== 1 || !axes.includes(i)));
   },

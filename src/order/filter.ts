@@ -1,7 +1,7 @@
 // Operations whose result's shape depends on values. They compute what decides it at once.
 
 import { DTypeError, ShapeError } from "../../fusion/errors.ts";
-import { cast, scalar, stored } from "../../fusion/graph/build.ts";
+import { cast, gather, scalar, stored } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import { sameShape, showShape, stridesOf } from "../../fusion/shape.ts";
 import { checkAxis, checkRank, fail } from "../core/check.ts";
@@ -12,25 +12,33 @@ import { toNode } from "../core/operand.ts";
 import { backend, elementsOf } from "../core/runtime.ts";
 import type { OfArray, Operand, WithArguments } from "../core/types.ts";
 import type { AxisOption } from "../ops/assemble.ts";
-import { taken } from "../ops/indexing.ts";
-import { reshaped } from "../ops/views.ts";
+import { reshaped, spread } from "../ops/views.ts";
 
 /** An `int32` vector that `fill` writes now. */
 export function indexVector(length: number, fill: (target: Int32Array) => void): Node {
   return stored(backend.store("int32", length, (target) => fill(target as Int32Array)), [length]);
 }
 
+function countFlags(flags: Uint8Array): number {
+  const whole = flags.length - flags.length % 4;
+  let count = 0;
+  for (let i = 0; i < whole; i += 4) count = count + flags[i] + flags[i + 1] + flags[i + 2] + flags[i + 3] | 0;
+  for (let i = whole; i < flags.length; i++) count += flags[i];
+  return count;
+}
+
+/** With no branch: each position is written, and stays only if its flag is set. */
+function writePositions(flags: Uint8Array, target: Int32Array): void {
+  for (let i = 0, next = 0, count = target.length; next < count; i++) {
+    target[next] = i;
+    next = next + flags[i] | 0;
+  }
+}
+
 /** The flat positions at which a mask holds. */
 export function positionsOf(mask: Node): Node {
   const flags = elementsOf(mask) as Uint8Array;
-  let count = 0;
-  for (let i = 0; i < flags.length; i++) count += flags[i];
-  return indexVector(count, (target) => {
-    for (let i = 0, next = 0; next < count; i++) {
-      target[next] = i;
-      next += flags[i];
-    }
-  });
+  return indexVector(countFlags(flags), (target) => writePositions(flags, target));
 }
 
 /**
@@ -76,6 +84,6 @@ export const compress: WithArguments<[mask: NDArray<"bool">, options?: AxisOptio
     if (!sameShape(mask.shape, [x.shape[axis]]) && !(isFlat && sameShape(mask.shape, whole.shape))) {
       fail(ShapeError, `a mask of shape ${showShape(mask.shape)} does not fit shape ${showShape(whole.shape)}`);
     }
-    return taken(x, positionsOf(mask), axis);
+    return gather(x, spread(positionsOf(mask), x.shape.length, [axis]), axis, "trusted");
   },
 );

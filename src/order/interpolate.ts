@@ -1,5 +1,6 @@
 // Piecewise linear interpolation.
 
+import type { DType } from "../../fusion/dtype.ts";
 import { LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { branch, gather, map, measure, reshape } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
@@ -37,17 +38,22 @@ export interface Interp {
 }
 
 function interpolated(x: Node, points: Node, values: Node, left?: Node, right?: Node): Node {
-  const next = insertionPoints(points, x, true);
-  const ends = [binary("maximum", sub(next, 1), 0), binary("minimum", next, measure(points.size - 1, "int32"))];
-  const [[x0, x1], [y0, y1]] = [points, values].map((all) => ends.map((at) => gather(all, at, 0, "trusted")));
+  const next = insertionPoints(points, x, true), at = (all: Node, index: Node) => gather(all, index, 0, "trusted");
+  const below = binary("maximum", sub(next, 1), 0), above = binary("minimum", next, measure(points.size - 1, "int32"));
+  const x0 = at(points, below), x1 = at(points, above), y0 = at(values, below), y1 = at(values, above);
   // Outside the points, both ends are the nearest one.
-  const isOutside = eq(ends[0], ends[1]), run = select(isOutside, 0, sub(x, x0));
+  const isOutside = eq(below, above), run = select(isOutside, 0, sub(x, x0));
   const slope = div(sub(y1, y0), select(isOutside, 1, sub(x1, x0))), line = add(mul(slope, run), y0);
   // An infinite value makes NaN of the line from that end.
   const rescued = branch(map("or", eq(run, 0), eq(y0, y1)), y0, add(mul(slope, sub(x, x1)), y1));
   let result = branch(ne(x, x), x, branch(ne(line, line), rescued, line));
   if (left) result = branch(lt(x, x0), left, result);
   return right ? branch(lt(x1, x), right, result) : result;
+}
+
+function outerValue(value: number | undefined, side: string, dtype: DType): Node | undefined {
+  if (typeof value === "number") return toNodeAs(value, dtype);
+  if (value !== undefined) fail(LazuliError, `${side} must be a number, but is ${describe(value)}`);
 }
 
 /**
@@ -62,17 +68,13 @@ export const interp: Interp = /* @__PURE__ */ define(
   3,
   ["left", "right"],
   (at: Operand, known: Operand, given: Operand, options: InterpOptions) => {
-    const operands = [at, known, given], dtype = floatType(commonType(operands));
-    const [x, points, values] = operands.map((operand) => toNodeAs(operand, dtype));
+    const dtype = floatType(commonType([at, known, given]));
+    const x = toNodeAs(at, dtype), points = toNodeAs(known, dtype), values = toNodeAs(given, dtype);
     if (points.shape.length !== 1 || points.size === 0 || !sameShape(points.shape, values.shape)) {
       const shapes = `${showShape(points.shape)} and ${showShape(values.shape)}`;
       fail(ShapeError, `needs points and values that are vectors of one length, not 0, but got shapes ${shapes}`);
     }
-    const [left, right] = (["left", "right"] as const).map((side) => {
-      const value = options[side];
-      if (typeof value === "number") return toNodeAs(value, dtype);
-      if (value !== undefined) fail(LazuliError, `${side} must be a number, but is ${describe(value)}`);
-    });
+    const left = outerValue(options.left, "left", dtype), right = outerValue(options.right, "right", dtype);
     return reshape(interpolated(reshaped(x, [x.size]), points, values, left, right), x.shape);
   },
 );

@@ -1,9 +1,12 @@
 // The stable order of rows along the last axis: all of it, its start, or some of its places.
 
-import { concat, gather, narrow, routine } from "../../fusion/graph/build.ts";
-import { type Node, partsOf, type Routine } from "../../fusion/graph/node.ts";
+import { DTYPES } from "../../fusion/dtype.ts";
+import { gather, narrow, routine } from "../../fusion/graph/build.ts";
+import { type LoopRoutine, type Node, partsOf, type Routine } from "../../fusion/graph/node.ts";
 import { spliced } from "../../fusion/shape.ts";
+import { listed } from "../ops/array.ts";
 import { type Keys, keysOf, SIGN } from "./keys.ts";
+import { BY_PASSES, hasLongRows } from "./passes.ts";
 import { BY_RANKS, hasShortRows } from "./ranks.ts";
 import { roomFor } from "./scratch.ts";
 import { Sorter } from "./sorter.ts";
@@ -12,16 +15,18 @@ import { Sorter } from "./sorter.ts";
 const MOST_PICKED = 1 / 8;
 /** Up to these lengths, counting ranks is quicker than sorting a row, and than selecting from it. */
 const SHORT_TO_SORT = 128, SHORT_TO_SELECT = 64;
+/** Elements of two words take twice the passes, which pays only once a sorter's arrays no longer fit in cache. */
+const LEAST_TWO_WORDS = 2 ** 19;
 
 /** Whether the CPU is sure to compute a node. A device has no routine but the whole sort. */
 export function isForCpu(x: Node): boolean {
   return partsOf(x).every(({ place, abstract }) => place === "cpu" || (place === undefined && !abstract));
 }
 
-/** Writes the order of each row of keys. */
-export function sortRows(keys: Keys, order: Int32Array, length: number): void {
+/** Writes the order of each row of `size` keys in all. */
+export function sortRows(keys: Keys, order: Int32Array, size: number, length: number): void {
   const sorter = new Sorter(keys, order, length);
-  for (let row = 0; row < order.length; row += length) {
+  for (let row = 0; row < size; row += length) {
     sorter.number(row, length);
     sorter.sort(row, row, row + length);
   }
@@ -31,15 +36,7 @@ const SORT: Routine = {
   name: "sort",
   isByRows: true,
   run: (output, [values], [length, descending]) =>
-    sortRows(keysOf(values, descending === 1), output as Int32Array, length),
-};
-
-const SORT_PAIRS: Routine = {
-  name: "sort pairs",
-  run(output, [first, second], [length]) {
-    const low = (i: number) => (second as Uint32Array)[i] ^ SIGN;
-    sortRows({ high: keysOf(first, false).high, low }, output as Int32Array, length);
-  },
+    sortRows(keysOf(values, descending === 1), output as Int32Array, output.length, length),
 };
 
 const SELECT: Routine = {
@@ -99,17 +96,21 @@ const LARGEST: Routine = {
   },
 };
 
-/** The order of each row. */
-export function rowOrder(x: Node, descending = false): Node {
-  const method = hasShortRows(x, SHORT_TO_SORT) && isForCpu(x) ? BY_RANKS : SORT;
-  return routine(method, "int32", x.shape, [x], [x.shape[x.shape.length - 1], Number(descending)]);
+function methodFor(x: Node): Routine | LoopRoutine {
+  if (!isForCpu(x)) return SORT;
+  if (hasShortRows(x, SHORT_TO_SORT)) return BY_RANKS;
+  return hasLongRows(x) && (DTYPES[x.dtype].bytes < 8 || x.size >= LEAST_TWO_WORDS) ? BY_PASSES : SORT;
 }
 
-/** The order of a `uint32` vector, in which a second one decides between equals. */
-export function pairOrder(first: Node, second: Node): Node {
-  if (isForCpu(first)) return routine(SORT_PAIRS, "int32", first.shape, [first, second], [first.size]);
-  const bySecond = rowOrder(second);
-  return gather(bySecond, rowOrder(gather(first, bySecond, 0, "trusted")), 0, "trusted");
+/** The order of each row. */
+export function rowOrder(x: Node, descending = false): Node {
+  return routine(methodFor(x), "int32", x.shape, [x], [x.shape[x.shape.length - 1], Number(descending)]);
+}
+
+/** These elements of each row. */
+export function columnsOf(x: Node, columns: readonly number[]): Node {
+  const last = x.shape.length - 1;
+  return gather(x, listed(columns, "int32", spliced(x.shape.map(() => 1), last, 1, columns.length)), last, "trusted");
 }
 
 /** The order of each row at these ranks, which ascend. */
@@ -118,8 +119,7 @@ export function orderAt(x: Node, ranks: readonly number[]): Node {
   if (isForCpu(x) && !hasShortRows(x, SHORT_TO_SELECT)) {
     return routine(SELECT, "int32", spliced(x.shape, last, 1, ranks.length), [x], [x.shape[last], ...ranks]);
   }
-  const order = rowOrder(x);
-  return concat(ranks.map((rank) => narrow(order, last, rank, 1)), last);
+  return columnsOf(rowOrder(x), ranks);
 }
 
 /** The first `count` of each row's descending order. */

@@ -1,9 +1,7 @@
 // Running sums, products and differences.
 
-import { ShapeError } from "../../fusion/errors.ts";
 import { narrow, scan } from "../../fusion/graph/build.ts";
-import { showShape } from "../../fusion/shape.ts";
-import { checkAxis, checkInteger, fail } from "../core/check.ts";
+import { checkAxis, checkInteger } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { ne, sub } from "../core/formula.ts";
 import { toNode } from "../core/operand.ts";
@@ -11,15 +9,13 @@ import { bounded } from "../core/runtime.ts";
 import type { Operand, WithOptions } from "../core/types.ts";
 import type { AxisOption } from "../ops/assemble.ts";
 import type { DTypeOption } from "../ops/create.ts";
+import { soleAxis } from "../ops/indexing.ts";
 import { forSum } from "../ops/reduce.ts";
 
 function cumulative(name: string, op: "add" | "multiply"): WithOptions<"sum", AxisOption & DTypeOption> {
   return define(name, 1, ["axis", "dtype"], (given: Operand, options: AxisOption & DTypeOption) => {
     const x = forSum(toNode(given), options);
-    if (options.axis === undefined && x.shape.length > 1) {
-      fail(ShapeError, `needs an axis for shape ${showShape(x.shape)}`);
-    }
-    const axis = checkAxis(options.axis ?? 0, x.shape);
+    const axis = soleAxis(x, options.axis);
     return x.size === 0 ? x : scan(op, x, axis);
   });
 }

@@ -96,10 +96,7 @@ export const topK: TopK = /* @__PURE__ */ define(
   (given: Operand, k: number, options: AxisOption) => {
     const x = toNode(given), axis = checkAxis(options.axis ?? -1, x.shape);
     if (checkInteger(k, "k", 0, ShapeError) > x.shape[axis]) {
-      fail(
-        ShapeError,
-        `k = ${k} is more than axis ${axis} of shape ${showShape(x.shape)} holds`,
-      );
+      fail(ShapeError, `k = ${k} is more than axis ${axis} of shape ${showShape(x.shape)} holds`);
     }
     const last = x.shape.length - 1, indices = moved(orderOfLargest(moved(x, [axis], [last]), k), [last], [axis]);
     return { values: wrap(gather(x, indices, axis, "trusted")), indices: wrap(indices) };
@@ -123,10 +120,7 @@ export const searchsorted: Binary<"index", { readonly side?: "left" | "right" }>
       values = toNodeAs(b, dtype);
     if (sorted.shape.length !== 1) fail(ShapeError, `needs a sorted vector, but got shape ${showShape(sorted.shape)}`);
     if (side !== "left" && side !== "right") {
-      fail(
-        LazuliError,
-        `side must be "left" or "right", but is ${describe(side)}`,
-      );
+      fail(LazuliError, `side must be "left" or "right", but is ${describe(side)}`);
     }
     return insertionPoints(sorted, values, side === "right");
   },

@@ -1,6 +1,6 @@
 // The distinct elements of an array. Their number decides shapes, so they are found at once.
 
-import { isFloat } from "../../fusion/dtype.ts";
+import { isFloat, type TypedArray } from "../../fusion/dtype.ts";
 import { cast, filled, gather, reshape, scalar, scan, scatter } from "../../fusion/graph/build.ts";
 import { denseOf, type Node } from "../../fusion/graph/node.ts";
 import { define, wrap } from "../core/define.ts";
@@ -13,8 +13,9 @@ import { boundsOf } from "../ops/reduce.ts";
 import { reshaped } from "../ops/views.ts";
 import { indexVector, positionsOf } from "./filter.ts";
 import { keysOf } from "./keys.ts";
-import { sortRows } from "./rows.ts";
-import { roomFor, scratch } from "./scratch.ts";
+import { hasLongRows } from "./passes.ts";
+import { rowOrder, sortRows } from "./rows.ts";
+import { roomFor } from "./scratch.ts";
 
 /** What `unique` gives. */
 export interface Distinct<X> {
@@ -31,9 +32,15 @@ type Parts = Record<keyof Distinct<never>, Node>;
 /** Fewer elements are sorted before the kernels that count them have run. */
 const LEAST_COUNTED = 1024;
 
+function orderOf(x: Node, elements: TypedArray): Int32Array {
+  if (hasLongRows(x)) return elementsOf(rowOrder(x)) as Int32Array;
+  const order = roomFor("order", x.size);
+  sortRows(keysOf(elements, false), order, x.size, x.size);
+  return order;
+}
+
 function bySorting(x: Node): Parts {
-  const elements = elementsOf(x), { size } = x, order = scratch("order", size), starts = roomFor("starts", size + 1);
-  sortRows(keysOf(elements, false), order, size);
+  const elements = elementsOf(x), { size } = x, order = orderOf(x, elements), starts = roomFor("starts", size + 1);
   let count = 0;
   const inverse = indexVector(size, (groups) => {
     for (let i = 0; i < size; i++) {

@@ -2,11 +2,9 @@
 
 import { routine } from "../../fusion/graph/build.ts";
 import type { Node, Routine } from "../../fusion/graph/node.ts";
-import { BY_HIGH_WORDS, DIGITS } from "./passes.ts";
+import { hasLongRows, VALUES_BY_HIGH_WORDS } from "./passes.ts";
 import { isForCpu } from "./rows.ts";
 
-/** Fewer elements are sorted before the loops are planned. More would overflow the `int32` index of a word. */
-const LEAST_SIZE = 2 ** 14, MOST_SIZE = 2 ** 30;
 /** An insertion that goes further than this gives way to the engine's sort. */
 const FAR = 32;
 
@@ -41,8 +39,8 @@ const BY_LOW_WORDS: Routine = {
 
 /** Each row along the last axis in order, with no derivative; or nothing, if the rows are short or `int64`. */
 export function sortedRows(x: Node, descending: boolean): Node | undefined {
-  const { dtype, shape } = x, length = shape[shape.length - 1], params = [length, Number(descending)];
-  if (dtype === "int64" || length < DIGITS || x.size < LEAST_SIZE || x.size > MOST_SIZE || !isForCpu(x)) return;
-  const rows = routine(BY_HIGH_WORDS, dtype, shape, [x], params);
+  const { dtype, shape } = x, params = [shape[shape.length - 1], Number(descending)];
+  if (dtype === "int64" || !hasLongRows(x) || !isForCpu(x)) return;
+  const rows = routine(VALUES_BY_HIGH_WORDS, dtype, shape, [x], params);
   return dtype !== "float64" ? rows : routine(BY_LOW_WORDS, dtype, shape, [rows], params);
 }

@@ -1,32 +1,20 @@
-// Counter-based random numbers: element `i` is a hash of the key and `i`. So they are lazy, fuse into their readers,
-// and have the same bits on every back end and any number of threads.
+// Draws from each distribution.
 
 import { type DType, type FloatType, isFloat, toElement } from "../../fusion/dtype.ts";
 import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
-import { cast, constant, iota, map, reshape, scalar, stored, view } from "../../fusion/graph/build.ts";
+import { cast, map, scalar } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import { range, sameShape, type Shape, sizeOf } from "../../fusion/shape.ts";
-import {
-  checkBroadcastTo,
-  checkInteger,
-  checkListLength,
-  checkShape,
-  checkSize,
-  describe,
-  fail,
-} from "../core/check.ts";
-import { define, defineDirect, wrap } from "../core/define.ts";
+import type { Shape } from "../../fusion/shape.ts";
+import { checkBroadcastTo, checkInteger, checkShape, fail } from "../core/check.ts";
+import { define } from "../core/define.ts";
 import { add, binary, eq, lt, mul, select, sub } from "../core/formula.ts";
-import { NDArray, nodeOf } from "../core/ndarray.ts";
+import type { NDArray } from "../core/ndarray.ts";
 import { checkFits, toNodeAs } from "../core/operand.ts";
-import { backend, elementsOf } from "../core/runtime.ts";
 import type { Operand } from "../core/types.ts";
-import { fromData } from "../ops/array.ts";
-import { chosenType, type DTypeOption } from "../ops/create.ts";
-import { isForCpu, pairOrder } from "../order/rows.ts";
-
-/** Two `uint32` words. The same key always gives the same numbers: `split` it for new ones. */
-export type Key = NDArray<"uint32">;
+import { chosenFloat, chosenType, type DTypeOption } from "../ops/create.ts";
+import { below, bitsOf, positiveUnit, unit } from "./bits.ts";
+import type { FromKey, Key } from "./keys.ts";
+import { orderOfWords } from "./shuffle.ts";
 
 /** A function that draws an array of a shape, with options `O`. */
 export interface Draw<O, Default extends DType, Allowed extends DType> {
@@ -47,84 +35,16 @@ export type Uniform<F extends FloatType> = Draw<{ readonly min?: Operand; readon
 /** The type of `normal`. */
 export type Normal<F extends FloatType> = Draw<{ readonly mean?: Operand; readonly std?: Operand }, F, FloatType>;
 
-/** A function of a key and a count. */
-export interface FromKey<R> {
-  (key: Key, count: number): R;
-  (count: number): (key: Key) => R;
-}
-
-/** Streams of one key that never meet. Drawing takes the first few. */
-const SPLIT_STREAM = 0xffffffff;
-
-function keyNode(key: unknown): Node {
-  if (key instanceof NDArray && key.dtype === "uint32" && sameShape(key.shape, [2])) return nodeOf(key);
-  return fail(DTypeError, `needs a key from random.key() or random.split(), but got ${describe(key)}`);
-}
-
-/** What hashes counters with one of the key's streams. */
-function hashOf(key: Node): (counters: Node, stream: number) => Node {
-  const [first, second] = [0, 1].map((offset) => view(key, [], [{ offset, steps: [] }]));
-  return (counters, stream) => map("threefry", first, second, constant(stream, "uint32"), counters);
-}
-
-/** What gives 32 random bits for each element, from one of the key's streams. */
-function bitsOf(key: unknown, shape: Shape): (stream: number) => Node {
-  const hash = hashOf(keyNode(key));
-  checkSize(shape);
-  const counters = reshape(cast(iota(sizeOf(shape)), "uint32"), shape);
-  return (stream) => hash(counters, stream);
-}
-
-function topBits(bits: Node, count: number, dtype: DType): Node {
-  return cast(cast(binary("shiftRight", bits, 32 - count), "int32"), dtype);
-}
-
-/** Evenly spaced in [0, 1), with all the precision of the dtype. It takes two streams from `stream` on. */
-function unit(bits: (stream: number) => Node, stream: number, dtype: DType): Node {
-  if (dtype === "float32") return mul(topBits(bits(stream), 24, dtype), 2 ** -24);
-  return mul(add(mul(topBits(bits(stream), 26, dtype), 2 ** 27), topBits(bits(stream + 1), 27, dtype)), 2 ** -53);
-}
-
-/** One minus `unit`, so in (0, 1]. Small `float32` values use all 32 bits, which takes normals out to 6.7σ. */
-function positiveUnit(bits: (stream: number) => Node, dtype: DType): Node {
-  if (dtype === "float64") return sub(1, unit(bits, 0, dtype));
-  return mul(add(cast(map("not", bits(0)), dtype), 0.5), 2 ** -32);
-}
-
-function floatOption(options: DTypeOption, float: FloatType): DType {
-  const dtype = chosenType(options, float);
-  return isFloat(dtype) ? dtype : fail(DTypeError, `dtype must be float32 or float64, but is ${dtype}`);
-}
-
 function parameter(value: Operand, dtype: DType, shape: Shape): Node {
   const node = toNodeAs(value, dtype);
   checkBroadcastTo(node.shape, shape);
   return node;
 }
 
-/** The top word of 64 random bits times `count`, so that no value below it is favoured by more than 2⁻³². */
-function below(bits: (stream: number) => Node, count: number): Node {
-  const sixteen = constant(16, "uint32"), mask = constant(0xffff, "uint32"), span = scalar(count, "uint32");
-  const high = (x: Node) => map("shiftRight", x, sixteen), low = (x: Node) => map("and", x, mask);
-  const upper = bits(0), lower = bits(1);
-  if (count <= 2 ** 16) {
-    // Long multiplication by one 16-bit digit.
-    const step = (carry: Node, digit: Node) => high(add(mul(digit, span), carry));
-    return [high(lower), low(upper), high(upper)].reduce(step, high(mul(low(lower), span)));
-  }
-  const [a, b] = [high(span), low(span)];
-  function upperProduct(x: Node): Node {
-    const c = high(x), d = low(x), first = add(mul(c, b), high(mul(d, b))), second = add(mul(d, a), low(first));
-    return add(add(mul(c, a), high(first)), high(second));
-  }
-  const middle = mul(upper, span);
-  return add(upperProduct(upper), cast(lt(add(middle, upperProduct(lower)), middle), "uint32"));
-}
-
 export function uniformWith<F extends FloatType>(float: F): Uniform<F> {
   type Options = DTypeOption & { min?: Operand; max?: Operand };
   return define("uniform", 2, ["dtype", "min", "max"], (key: Key, given: Shape, options: Options) => {
-    const shape = checkShape(given), dtype = floatOption(options, float), fraction = unit(bitsOf(key, shape), 0, dtype);
+    const shape = checkShape(given), dtype = chosenFloat(options, float), fraction = unit(bitsOf(key, shape), 0, dtype);
     if (options.min === undefined && options.max === undefined) return fraction;
     const { min = 0, max = 1 } = options, [low, high] = [min, max].map((bound) => parameter(bound, dtype, shape));
     if (typeof min === "number" && typeof max === "number") {
@@ -143,7 +63,7 @@ export function normalWith<F extends FloatType>(float: F): Normal<F> {
   type Options = DTypeOption & { mean?: Operand; std?: Operand };
   return define("normal", 2, ["dtype", "mean", "std"], (key: Key, given: Shape, options: Options) => {
     const shape = checkShape(given),
-      dtype = floatOption(options, float),
+      dtype = chosenFloat(options, float),
       bits = bitsOf(key, shape),
       { mean, std } = options;
     if (typeof std === "number" && !(std >= 0)) fail(LazuliError, `std must not be negative, but is ${std}`);
@@ -154,45 +74,6 @@ export function normalWith<F extends FloatType>(float: F): Normal<F> {
     return mean === undefined ? scaled : add(scaled, parameter(mean, dtype, shape));
   });
 }
-
-/**
- * The key for a seed, which is any safe integer.
- *
- * ```ts
- * const key = lz.random.key(42);
- * lz.allclose(lz.random.normal(key, [3]), lz.random.normal(key, [3])); // true
- * ```
- */
-export const key: (seed: number) => Key = /* @__PURE__ */ defineDirect("key", 1, [], (seed: number) => {
-  const words = Uint32Array.of(Math.floor(checkInteger(seed, "the seed") / 2 ** 32), seed);
-  // A key is no data: what is drawn from it joins any device.
-  return fromData(words, {}, "float64").at(undefined);
-});
-
-/**
- * `count` new keys, as a JS array.
- *
- * ```ts
- * const [forWeights, forBiases] = lz.random.split(lz.random.key(1), 2);
- * const w = lz.random.normal(forWeights, [3, 2]), b = lz.random.normal(forBiases, [2]);
- * ```
- */
-export const split: FromKey<Key[]> = /* @__PURE__ */ define("split", 2, [], (key: Key, count: number) => {
-  const node = keyNode(key), hash = hashOf(node), indices = range(checkListLength(checkInteger(count, "the count", 0)));
-  if (node.abstract || !isForCpu(node)) {
-    const counters = cast(iota(2), "uint32");
-    return indices.map((i) => wrap(hash(add(counters, scalar(2 * i, "uint32")), SPLIT_STREAM)));
-  }
-  // One kernel makes them all, and what is drawn from them need not carry the keys' history in its graph.
-  const words = elementsOf(hash(cast(iota(2 * count), "uint32"), SPLIT_STREAM));
-  return indices.map((i) => {
-    const buffer = backend.store("uint32", 2, (pair) => {
-      pair[0] = words[2 * i];
-      pair[1] = words[2 * i + 1];
-    });
-    return wrap(stored(buffer, node.shape).at(node.place));
-  });
-});
 
 /**
  * Floats spread evenly over [min, max), by default [0, 1).
@@ -231,7 +112,8 @@ export const integers: Draw<{ readonly min?: number; readonly max: number }, "in
       const min = checkInteger(options.min ?? 0, "min"), count = checkInteger(options.max, "max", min + 1) - min;
       if (count > 2 ** 32) fail(LazuliError, `the range holds ${count} values, and the limit is 2^32`);
       for (const end of [min, min + count - 1]) checkFits(end, dtype);
-      return add(cast(count === 2 ** 32 ? bits(0) : below(bits, count), dtype), scalar(min, dtype));
+      const offset = cast(count === 2 ** 32 ? bits(0) : below(bits, count), dtype);
+      return min === 0 ? offset : add(offset, scalar(min, dtype));
     },
   );
 
@@ -267,6 +149,6 @@ export const permutation: FromKey<NDArray<"int32">> = /* @__PURE__ */ define(
   (key: Key, n: number) => {
     const bits = bitsOf(key, [checkInteger(n, "n", 0, ShapeError)]);
     // Equal keys would keep their order, so each has 64 bits.
-    return pairOrder(bits(0), bits(1));
+    return orderOfWords(bits(0), bits(1));
   },
 );

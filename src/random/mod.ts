@@ -10,4 +10,5 @@
  * @module
  */
 
-export { bernoulli, integers, type Key, key, normal, permutation, split, uniform } from "./draw.ts";
+export { bernoulli, integers, normal, permutation, uniform } from "./draw.ts";
+export { type Key, key, split } from "./keys.ts";

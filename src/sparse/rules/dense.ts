@@ -17,7 +17,7 @@ import { checkStorable, MAX_LENGTH, sizeOf, stridesOf } from "../../../fusion/sh
 import { withPullback } from "../../autodiff/custom.ts";
 import { unbroadcast } from "../../autodiff/views.ts";
 import { add, binary, eq, le, lt, mul, select, sub } from "../../core/formula.ts";
-import { spread } from "../../ops/contract.ts";
+import { spread } from "../../ops/views.ts";
 import { type Matrix, withRank } from "../matrix.ts";
 import { perEntry, valuesAt } from "./sample.ts";
 
