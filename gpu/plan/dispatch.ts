@@ -6,6 +6,11 @@ import type { Expr, Slot } from "../../fusion/ir/expr.ts";
 import type { Phase } from "../../fusion/loops/program.ts";
 
 export const GROUP_SIZE = 256;
+/**
+ * Mesa's software driver ends a thread's loops after 65,535 steps in all, and says nothing. Plans keep a thread under
+ * half of that where they can, and a shader that may still go past it checks its loops.
+ */
+export const SAFE_STEPS = 2 ** 15;
 
 /** Each unit goes to one thread. */
 export interface Threads {

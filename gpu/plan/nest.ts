@@ -18,7 +18,7 @@ import { inOrder, nested, rewriteBody, type Store } from "../../fusion/loops/pro
 import { isSearch, type Reduction } from "../../fusion/ops.ts";
 import { partsOf } from "../../fusion/plan/steps.ts";
 import { MAX_LENGTH, range } from "../../fusion/shape.ts";
-import { type Dispatch, GROUP_SIZE, isLong } from "./dispatch.ts";
+import { type Dispatch, GROUP_SIZE, isLong, SAFE_STEPS } from "./dispatch.ts";
 
 /** A reduction up to this long is redone by every thread that needs it. */
 const SHORT = 16;
@@ -29,6 +29,9 @@ const RUN = 256;
 const BLOCK = { lanes: 4096, sequence: 64 };
 /** Fewer workgroups than this leave a large card idle. */
 const ENOUGH_GROUPS = 256;
+/** The most elements that are stored only to shorten a thread's work. */
+const MAX_SPILL = 2 ** 24;
+const SMALL_GROUP = 64;
 
 export interface Stores {
   readonly loops: readonly Loop[];
@@ -67,6 +70,22 @@ function isByLanes({ strategy }: Expr): boolean {
   return strategy === "lanes" || strategy === "split";
 }
 
+function isStorable({ loops }: Expr, most: number): boolean {
+  return loops.every((loop) => loop.count.terms.length === 0) && tripsOf(loops) <= most;
+}
+
+/** Whether `inner` is a reduction that runs at each step of `outer`, and in no other loop within that. */
+function isNestedIn({ loops, over }: Expr, inner: Expr): boolean {
+  return inner.kind === "reduce" && inner.loops.includes(over[0]) &&
+    inner.loops.every((loop) => loop === over[0] || loops.includes(loop));
+}
+
+/** The loop steps of a reduction and of those in it. A sparse row's are not known, and count as one. */
+function stepsOf(part: Expr): number {
+  const inner = expressionsIn(part.args).filter((other) => isNestedIn(part, other)), [loop] = part.over;
+  return (loop.isRagged ? 1 : loop.extent) * inner.reduce((sum, other) => sum + stepsOf(other), 1);
+}
+
 export class NestPlanner {
   readonly dispatches: Dispatch[] = [];
 
@@ -80,8 +99,8 @@ export class NestPlanner {
   /** A rewriter that computes first the reductions which are too long, or which `parallel` would repeat. */
   staging(parallel: readonly Loop[], inGroup: (part: Expr) => boolean = () => false): Rewriter {
     const rewriter: Rewriter = new Rewriter([], (part) => {
-      const isStorable = part.loops.every((loop) => loop.count.terms.length === 0) && tripsOf(part.loops) <= MAX_LENGTH;
-      if (!isLong(part, SHORT) || !isStorable || part.strategy === "tiles") return part;
+      if (part.kind !== "reduce" || part.strategy === "tiles") return part;
+      if (!isLong(part, SHORT) || !isStorable(part, MAX_LENGTH)) return this.#shortened(part);
       if (this.#isTooLong(part)) {
         // What its terms need, such as a dot product for each row, must be ready before they are cut into blocks.
         const inner = this.staging(part.loops),
@@ -94,10 +113,20 @@ export class NestPlanner {
         return rewriter.expr(new Rewriter([], byTree).expr(finish));
       }
       const isOnce = parallel.every((loop) => loop.extent === 1 || part.loops.includes(loop));
-      if (inGroup(part) || (isOnce && !(isByLanes(part) && isLong(part, RUN) && !part.over[0].isRagged))) return part;
-      return this.#stored(part);
+      if (inGroup(part)) return this.#shortened(part, SMALL_GROUP);
+      const wantsGroup = isByLanes(part) && isLong(part, RUN) && !part.over[0].isRagged;
+      return isOnce && !wantsGroup ? this.#shortened(part) : this.#stored(part);
     });
     return rewriter;
+  }
+
+  /** The reduction, with those in it computed first if together they are too many steps for its `threads`. */
+  #shortened(part: Expr, threads = 1): Expr {
+    if (stepsOf(part) <= SAFE_STEPS * threads) return part;
+    const spill = (inner: Expr) =>
+      isNestedIn(part, inner) && isStorable(inner, MAX_SPILL) ? this.#stored(inner) : inner;
+    const rewriter = new Rewriter([], spill);
+    return expr({ ...part, args: part.args.map((arg) => rewriter.expr(arg)) });
   }
 
   #stored(part: Expr): Expr {
@@ -133,7 +162,7 @@ export class NestPlanner {
     this.dispatches.push({
       kind: "groups",
       phase: { unit, body, work: 0 },
-      size: longest > 2 * GROUP_SIZE ? GROUP_SIZE : 64,
+      size: longest > 2 * GROUP_SIZE ? GROUP_SIZE : SMALL_GROUP,
       shared,
     });
   }

@@ -58,7 +58,7 @@ export class Faults {
     const [inverted] = new Uint32Array(record), [, index, length] = new Float32Array(record);
     if (inverted === 0) return;
     const error = length === LOOP_CUT
-      ? new DeviceError(`the GPU's driver ended a loop of ${index} steps early: compute such long rows on the CPU`)
+      ? new DeviceError(`the GPU's driver ended a loop of ${index} steps early: compute such long sums on the CPU`)
       : new IndexError(`index ${index} is out of range for an axis of length ${length}, in work on the GPU`);
     this.#spoiled.push({ first: ~inverted >>> 0, last: latest, error });
   }

@@ -20,6 +20,9 @@ export function storedType(dtype: DType): string {
 /** In the record of faults, this length says that the driver ended a loop early. */
 export const LOOP_CUT = -1;
 
+/** Enough for the remainder of any two floats. */
+export const DIVISION_STEPS = 300;
+
 const FUNCTIONS: Readonly<Record<string, string>> = {
   isNan: "fn isNan(x: f32) -> bool { return (bitcast<u32>(x) & 0x7fffffffu) > 0x7f800000u; }",
   // Long division, in which every subtraction is exact.
@@ -27,7 +30,7 @@ const FUNCTIONS: Readonly<Record<string, string>> = {
   var rest = abs(a);
   let size = abs(b);
   if (size == 0 || bitcast<u32>(rest) >= 0x7f800000u || bitcast<u32>(size) > 0x7f800000u) { return bitcast<f32>(0x7fc00000u | zero); }
-  for (var i = 0; i < 300 && rest >= size; i++) {
+  for (var i = 0; i < ${DIVISION_STEPS} && rest >= size; i++) {
     let step = bitcast<f32>((bitcast<u32>(rest) & 0x7f800000u) | (bitcast<u32>(size) & 0x7fffffu));
     rest -= select(step, step * 0.5, step > rest);
   }
@@ -43,7 +46,7 @@ const FUNCTIONS: Readonly<Record<string, string>> = {
 }`,
 };
 
-/** Bindings 0 and 1 are the parameters and, if it checks indices or walks sparse rows, the record of faults. */
+/** Bindings 0 and 1 are the parameters and, if it checks indices or long loops, the record of faults. */
 export class Bindings {
   /** In the order of their bindings. */
   readonly bound: Slot[];
@@ -84,6 +87,11 @@ export class Bindings {
     return this.isVector(slot)
       ? `${this.array(slot)}[(${index}) >> 2][(${index}) & 3]`
       : `${this.array(slot)}[${index}]`;
+  }
+
+  /** What follows a loop, and records it if the driver ended it early: see `SAFE_STEPS`. */
+  loopCheck(counter: string, end: string): string[] {
+    return this.checks ? [`if (${counter} < ${end}) { _ = badIndex(f32(${end}), ${LOOP_CUT}); }`] : [];
   }
 
   /** The whole shader, around `code`. */

@@ -1,6 +1,6 @@
 // Prints a phase's code as the body of a WGSL function.
 
-import { isFloat } from "../../fusion/dtype.ts";
+import { type DType, isFloat } from "../../fusion/dtype.ts";
 import {
   type Affine,
   type Instruction,
@@ -12,8 +12,7 @@ import {
 } from "../../fusion/loops/code.ts";
 import { applyOp, mergeSums, startSum } from "../../fusion/loops/values.ts";
 import type { Variable } from "../../fusion/loops/writer.ts";
-import type { DType } from "../../fusion/dtype.ts";
-import { type Bindings, LOOP_CUT, storedType, word } from "./bindings.ts";
+import { type Bindings, storedType, word } from "./bindings.ts";
 import { TYPES, WgslEmitter } from "./emitter.ts";
 
 /** A float sum of unknown length is set aside after this many terms. */
@@ -180,8 +179,7 @@ export class Body {
         }
       },
     );
-    // Mesa's software driver ends a thread's loops after 65,535 steps, and says nothing.
-    if (this.bindings.checks) emitter.line(`if (k${id} < ${end}) { _ = badIndex(f32(${end}), ${LOOP_CUT}); }`);
+    for (const line of this.bindings.loopCheck(`k${id}`, end)) emitter.line(line);
     for (const { run, earlier } of runs) emitter.line(`${run} += ${earlier};`);
     this.#depth--;
     this.#isInLanes = wasInLanes;

@@ -1,6 +1,7 @@
 // A matrix product, tiled in workgroup memory and registers. Each of 16 × 16 threads holds 4 or 8 rows and columns.
 
 import { range } from "../../fusion/shape.ts";
+import type { Bindings } from "./bindings.ts";
 
 /** The rows and columns that a workgroup spans with one vector for each thread. */
 export const SPAN = 64;
@@ -12,10 +13,11 @@ export interface ProductShape {
   readonly byTerms: readonly [boolean, boolean];
   /** The text of the rows, columns, terms, terms in a split, batches in a split, and workgroups. */
   readonly sizes: readonly string[];
+  readonly bindings: Bindings;
 }
 
 /** The entry point. It calls `left`, `right` and `finish`. */
-export function productMain({ type, vectors, byTerms, sizes }: ProductShape): string {
+export function productMain({ type, vectors, byTerms, sizes, bindings }: ProductShape): string {
   const [down, across] = vectors, depth = down + across > 2 ? 8 : 16, vector = `vec4<${type}>`;
   const sums = range(4 * down).flatMap((i) => range(across).map((j) => ({ i, j, name: `s${i}_${j}` })));
   // One more vector in each line keeps threads that write down the tile out of each other's memory banks.
@@ -56,7 +58,8 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec
   let first = batch / batches * share;
   let end = min(first + share, terms);
   ${sums.map(({ name }) => `var ${name} = ${vector}();`).join(" ")}
-  for (var start = first; start < end; start += ${depth}) {
+  var start = first;
+  for (; start < end; start += ${depth}) {
     ${fill("left", 0, "top", "rows")}
     ${fill("right", 1, "edge", "columns")}
     workgroupBarrier();
@@ -67,6 +70,7 @@ fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec
     }
     workgroupBarrier();
   }
+  ${bindings.loopCheck("start", "end").join("")}
   var sums = array(${sums.map(({ name }) => name).join(", ")});
   for (var cell = 0; cell < ${sums.length}; cell++) {
     let row = top + cell / ${4 * across} * ${SPAN} + thread / 16 * 4 + cell / ${across} % 4;

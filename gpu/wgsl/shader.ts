@@ -1,12 +1,21 @@
 // Turns a dispatch into a shader. Its text holds no size, so it is the key of the pipeline cache.
 
-import { expressionsIn, type Slot } from "../../fusion/ir/expr.ts";
+import { isFloat } from "../../fusion/dtype.ts";
+import { type Expr, expressionsIn, type Slot } from "../../fusion/ir/expr.ts";
 import { Encoder, type Instruction } from "../../fusion/loops/code.ts";
 import { type Item, outline, scopesIn } from "../../fusion/loops/outline.ts";
 import { type Phase, storesIn } from "../../fusion/loops/program.ts";
 import { partsOf } from "../../fusion/plan/steps.ts";
-import { type Dispatch, GROUP_SIZE, type Groups, type Merge, type Threads, type Tiles } from "../plan/dispatch.ts";
-import { Bindings, type Use, word } from "./bindings.ts";
+import {
+  type Dispatch,
+  GROUP_SIZE,
+  type Groups,
+  type Merge,
+  SAFE_STEPS,
+  type Threads,
+  type Tiles,
+} from "../plan/dispatch.ts";
+import { Bindings, DIVISION_STEPS, type Use, word } from "./bindings.ts";
 import { Body } from "./body.ts";
 import { TYPES } from "./emitter.ts";
 import { mergeBody } from "./merge.ts";
@@ -20,6 +29,17 @@ export interface Shader {
 
 /** Large tiles pay once there are this many of them. */
 const MANY_TILES = 128;
+
+function stepsIn(items: readonly Item[], given: number): number {
+  return scopesIn(items).reduce((sum, { loop, lanes, items }, i, all) => {
+    if (given > 0 && i === all.length - 1) return sum + stepsIn(items, given - 1);
+    return sum + Math.ceil(loop.extent / Number(lanes)) * (1 + stepsIn(items, 0));
+  }, 0);
+}
+
+function isLongDivision({ op, dtype }: Expr): boolean {
+  return isFloat(dtype) && (op === "remainder" || op === "floorDivide");
+}
 
 class Builder {
   readonly #encoder = new Encoder();
@@ -38,7 +58,8 @@ class Builder {
     return this.#encoder.params.push({ kind: "slot", slot }) - 1;
   }
 
-  encode(phase: Phase, group?: Groups): Instruction[] {
+  /** The first `given` loops do not run: a thread is given their counters. */
+  encode(phase: Phase, given: number, group?: Groups): Instruction[] {
     const items = outline(phase), stores = storesIn(phase.body);
     const setLanes = (within: readonly Item[], isInLanes: boolean) => {
       for (const scope of scopesIn(within)) {
@@ -57,8 +78,15 @@ class Builder {
     for (const { slot, combine } of stores) {
       if (slot.role !== "local") this.#uses.set(slot, combine ? "atomic" : "write");
     }
-    this.#checks ||= expressionsIn(partsOf(stores)).some((part) => part.op === "checkIndex");
+    const parts = expressionsIn(partsOf(stores)), divides = parts.some(isLongDivision);
+    this.#checks ||= parts.some((part) => part.op === "checkIndex");
+    this.willTake(stepsIn(items, given) * (divides ? DIVISION_STEPS : 1));
     return code;
+  }
+
+  /** Notes how many loop steps a thread may take. */
+  willTake(steps: number): void {
+    this.#checks ||= steps > SAFE_STEPS;
   }
 
   bindings(vectors: ReadonlySet<Slot> = new Set()): Bindings {
@@ -82,7 +110,7 @@ const OWN_UNIT = `group * ${GROUP_SIZE} + local`;
 
 function plainShader(dispatch: Threads | Groups, builder: Builder): Shader {
   const { phase } = dispatch, group = dispatch.kind === "groups" ? dispatch : undefined, { extent } = phase.unit;
-  const code = builder.encode(phase, group), units = builder.size(extent);
+  const code = builder.encode(phase, 1, group), units = builder.size(extent);
   const bindings = builder.bindings(dispatch.kind === "threads" ? dispatch.vectors : undefined);
   const body = new Body(bindings, ["unit"], group?.size),
     text = main(group?.size ?? GROUP_SIZE, group ? "group" : OWN_UNIT, units, body.print(code));
@@ -101,11 +129,12 @@ function productShader(
     splits * batch * Math.ceil(rows / SPAN / down) * Math.ceil(columns / SPAN / across);
   const fills = (length: number) => Math.ceil(length / SPAN / 2) * 2 * SPAN <= 1.15 * length;
   const vectors = fills(rows) && fills(columns) && tilesOf(2, 2) >= MANY_TILES ? [2, 2] as const : [1, 1] as const;
-  const groups = tilesOf(vectors[0], vectors[1]),
-    codes = phases.map((phase) => builder.encode(phase)),
-    type = TYPES[dtype];
-  const sizes = [rows, columns, terms, Math.ceil(terms / splits), batch, groups].map((size) => builder.size(size)),
-    bindings = builder.bindings();
+  const groups = tilesOf(vectors[0], vectors[1]), share = Math.ceil(terms / splits), type = TYPES[dtype];
+  const codes = phases.map((phase) => builder.encode(phase, 3));
+  const sizes = [rows, columns, terms, share, batch, groups].map((size) => builder.size(size));
+  // Filling the tiles takes fewer steps than multiplying them.
+  builder.willTake(2 * share);
+  const bindings = builder.bindings();
   const heads = [
     `left(b: i32, p: i32, q: i32) -> ${type}`,
     `right(b: i32, p: i32, q: i32) -> ${type}`,
@@ -113,7 +142,7 @@ function productShader(
   ];
   const functions = codes.map((code, i) => `fn ${heads[i]} {\n${new Body(bindings, ["b", "p", "q"]).print(code)}\n}`);
   return {
-    source: bindings.shader([...functions, productMain({ type, vectors, byTerms, sizes })].join("\n")),
+    source: bindings.shader([...functions, productMain({ type, vectors, byTerms, sizes, bindings })].join("\n")),
     bindings,
     groups,
   };

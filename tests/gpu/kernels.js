@@ -26,6 +26,10 @@ export default {
     of([300_007], [5003, 67]),
     (v, m) => [sum(v), lz.argmax(v), sum(m, { axis: 0 }), lz.argmin(m, { axis: 0 }), lz.max(m)],
   ),
+  "reductions within reductions": likeCpu(
+    of([256, 256, 20], [60, 60, 60, 2]),
+    (x, y) => [x, lz.abs(sum(y, { axis: 0 }))].map((z) => sum(lz.abs(sum(z, { axis: 0 })), { axis: 0 })),
+  ),
   "a million terms do not drift": likeCpu(() => [tenths(1e6)], (v) => sum(v), 1e-6),
   "casts saturate, and take NaN to zero": likeCpu(
     () => [lz.f32.array([NaN, Infinity, -Infinity, 3e9, -3e9, 5e9, 2 ** 31, 300.5, -1.5])],

@@ -63,6 +63,12 @@ export default {
     else assert.equal(outcome, count);
   },
 
+  async "nor are remainders of huge numbers, each of which is a loop"() {
+    const far = () => [lz.evaluate(lz.multiply(wholes([256, 100, 2]), 2 ** 100))];
+    const check = likeCpu(far, (x) => lz.sum(lz.abs(lz.sum(lz.remainder(x, 7), { axis: 0 })), { axis: 0 }));
+    await check(await requestGpu()).catch((error) => assert.match(error.message, /ended a loop/));
+  },
+
   async "a loop that never reads reuses its memory, and its history can still be read"() {
     let created = 0;
     const device = await tampered((gpu) => {
