@@ -3,6 +3,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import * as lz from "../mod.ts";
+import { vocabulary } from "../src/expr/vocabulary.ts";
 import { fuzzing } from "./support/settings.js";
 
 const { expr } = lz;
@@ -72,6 +73,9 @@ test.each([
   ["0x1e+1", 31],
   ["1 + 1 == 2", true],
   ["True + 1", 2],
+  ["(1 < 2) + (2 < 3) - -True", 3],
+  ["True & ~False", true],
+  ["0 * -1", 0],
   ["maximum(2, 3) * abs(-1)", 3],
   ["2 ** 64", 2 ** 64],
 ])("%s is %p", (text, value) => expect(run(text).item()).toBe(value));
@@ -82,6 +86,7 @@ test("a float that is whole still makes integers floats", () => {
     expect(summary(run(`$u * ${two}`))).toMatchObject({ dtype: "float64", values: [400, 6] });
     expect(run(`$v * ${two}`).dtype).toBe("float32");
   }
+  expect(run("where($v, $u, 2.0) * 2").toArray()).toEqual([400, 6]);
   expect(run("$u * (5 // 2)").dtype).toBe("uint8");
 });
 
@@ -123,10 +128,17 @@ test("any value can be put in, a function too", () => {
   expect(() => expr`${thrower}(1)`).toThrow(/^mine$/);
 });
 
-test("every function of the formula's table is the public one of that name", async () => {
-  const { functions } = (await import("../src/expr/vocabulary.ts")).vocabulary();
+/** They take or give something other than arrays, or give several. */
+const NOT_IN_FORMULAS = `allclose array compile configure customVjp dispose eigh evaluate explain expr grad iterate jvp
+  linearize map mergeNormalEquations meshgrid nonzero normalEquation profile qr ravel scan slogdet solveNormalEquation
+  split svd topK treeMap unique unstack valueAndGrad vjp vmap zipWith`.split(/\s+/);
+
+test("a formula has every public function from arrays to an array, by its own name", () => {
+  const { functions } = vocabulary();
   const all = { ...lz, ...lz.nn, ...lz.linalg };
   for (const [name, f] of functions) expect(f, name).toBe(all[name]);
+  const others = Object.keys(all).filter((name) => /^[a-z]/.test(name) && typeof all[name] === "function");
+  expect(others.filter((name) => !functions.has(name)).sort()).toEqual(NOT_IN_FORMULAS);
 });
 
 test("a call site is parsed once", () => {

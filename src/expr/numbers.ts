@@ -7,8 +7,9 @@ import { describe, isPlainObject } from "../core/check.ts";
 import { wrap } from "../core/define.ts";
 import { NDArray, nodeOf, Scalar } from "../core/ndarray.ts";
 import { toNode } from "../core/operand.ts";
-import { arange } from "../ops/create.ts";
 import { add, divide, multiply, pow, subtract } from "../ops/binary.ts";
+import { arange } from "../ops/create.ts";
+import { where } from "../ops/select.ts";
 import { negative, square } from "../ops/unary.ts";
 import { exactly } from "./integers.ts";
 
@@ -63,7 +64,7 @@ export function callPlain(f: Callable, args: unknown[]): unknown {
 }
 
 /** The quick way for common arithmetic, which also cannot wrap. */
-function inJs(f: Callable, a: number, b: number): number | undefined {
+function inJs(f: Callable, a: number, b: number | undefined): number | undefined {
   if (b === undefined) return f === negative ? -a : f === square ? a * a : undefined;
   if (f === multiply) return a * b;
   if (f === divide) return a / b;
@@ -77,14 +78,18 @@ function asNumber(value: number, isWhole: boolean): number | Real {
   return !Number.isInteger(value) || (isWhole && Number.isSafeInteger(value)) ? value : new Real(value);
 }
 
-function folded(f: Callable, operands: unknown[]): unknown {
-  const values = operands.map(plain) as number[],
-    areWhole = operands.every((x) => Number.isSafeInteger(x) || x instanceof Large);
+function folded(f: Callable, given: unknown[]): unknown {
+  // In arithmetic, Python's True is 1.
+  const isArithmetic = inJs(f, 1, given.length > 1 ? 1 : undefined) !== undefined;
+  const operands = isArithmetic ? given.map((x) => typeof x === "boolean" ? Number(x) : x) : given;
+  const values = operands.map(plain) as number[];
+  const areWhole = operands.every((x) => Number.isSafeInteger(x) || x instanceof Large);
   const quick = values.length <= 2 && values.every((value) => typeof value === "number")
     ? inJs(f, values[0], values[1])
     : undefined;
   if (areWhole && Number.isSafeInteger(quick) && f !== divide && f !== pow && values.every(Number.isSafeInteger)) {
-    return quick;
+    // Integers have no -0.
+    return quick! + 0;
   }
   const integers = operands.map((x) => x instanceof Large ? x.exact : x as number);
   const exact = areWhole ? exactly(f, integers) : undefined;
@@ -108,7 +113,8 @@ function isStrong(value: unknown): value is NDArray {
 export function elementwise(f: Callable, operands: unknown[]): unknown {
   if (operands.some(isStrong)) {
     if (!operands.some((x) => x instanceof Real)) return call(f, operands);
-    const hasFloat = operands.some((x) => isStrong(x) && isFloat(x.dtype));
+    // A condition takes no part in promotion.
+    const hasFloat = operands.slice(f === where ? 1 : 0).some((x) => isStrong(x) && isFloat(x.dtype));
     const typed = (x: Real) => x instanceof Large && f !== divide ? int64Of(x.exact) : wrap(toNode(x.value));
     return call(f, operands.map((x) => x instanceof Real && !hasFloat ? typed(x) : plain(x)));
   }

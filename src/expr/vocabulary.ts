@@ -2,6 +2,7 @@
 
 import { einsum, tensordot } from "../einsum/einsum.ts";
 import { stopGradient } from "../autodiff/derivatives.ts";
+import { svdvals } from "../linalg/decompose.ts";
 import { det } from "../linalg/determinant.ts";
 import { norm, trace } from "../linalg/norm.ts";
 import { lstsq, pinv } from "../linalg/pseudoinverse.ts";
@@ -33,6 +34,7 @@ import {
   variance,
 } from "../ops/reduce.ts";
 import { clip, isclose, where } from "../ops/select.ts";
+import { setSlice, slice } from "../ops/slice.ts";
 import { bincount, cov } from "../ops/statistics.ts";
 import * as unary from "../ops/unary.ts";
 import {
@@ -84,8 +86,8 @@ function vocabularyOf() {
     broadcastTo, diagonal, expandDims, flip, matrixTranspose, moveaxis, reshape, squeeze, transpose,
     concat, pad, repeat, roll, stack, tile, tril, triu, accumarray, scatterAdd, take, takeAlongAxis,
     arange, astype, eye, full, fullLike, linspace, ones, onesLike, zeros, zerosLike,
-    einsum, matmul, outer, tensordot, vecdot, bincount, cov, diag, interp, swapaxes,
-    cholesky, choleskySolve, det, inv, lstsq, norm, pinv, solve, solveTriangular, trace,
+    einsum, matmul, outer, tensordot, vecdot, bincount, cov, diag, interp, setSlice, slice, swapaxes,
+    cholesky, choleskySolve, det, inv, lstsq, norm, pinv, solve, solveTriangular, svdvals, trace,
     avgPool2d, conv2d, crossEntropy, layerNorm, logSoftmax, maxPool2d, meanSquaredError, oneHot, softmax,
   };
   const mapOf = <T>(table: Record<string, T>): ReadonlyMap<string, T> => new Map(Object.entries(table));
