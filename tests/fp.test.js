@@ -172,6 +172,9 @@ test("a result may be any value, and the arrays in it are checked", () => {
     return Object.assign(result, { result });
   });
   expect([good, singular].map((a) => holding(a)._tag)).toEqual(["Right", "Left"]);
+  for (const hold of [(x) => new Map([[1, x]]), (x) => new Set([x]), (x) => Object.assign(new (class {})(), { x })]) {
+    expect(fp.either(flow(lz.linalg.inv, hold))(singular)._tag).toBe("Left");
+  }
   expect(fp.either(() => undefined)()).toEqual(E.right(undefined));
 });
 

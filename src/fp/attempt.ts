@@ -3,7 +3,7 @@
 import type { Either } from "npm:fp-ts@2/lib/Either.js";
 import type { TaskEither } from "npm:fp-ts@2/lib/TaskEither.js";
 import { LazuliError } from "../../fusion/errors.ts";
-import { begin, checkFunction, isPlainObject } from "../core/check.ts";
+import { begin, checkFunction } from "../core/check.ts";
 import { NDArray } from "../core/ndarray.ts";
 import { evaluate } from "../evaluation.ts";
 
@@ -13,12 +13,13 @@ export type Attempt<T> = Either<LazuliError, T>;
 /** The same, for work that must be awaited. */
 export type TaskAttempt<T> = TaskEither<LazuliError, T>;
 
-/** A result need not be a tree: it may hold typed arrays, a device, or itself. */
+/** A result need not be a tree: it may hold maps, instances of classes, typed arrays, a device, or itself. */
 function arraysWithin(result: unknown): NDArray[] {
   const seen = new Set([result]);
   for (const value of seen) {
-    if (!Array.isArray(value) && !isPlainObject(value)) continue;
-    for (const part of Object.values(value)) if (typeof part === "object") seen.add(part);
+    if (typeof value !== "object" || value === null || value instanceof NDArray || ArrayBuffer.isView(value)) continue;
+    const parts = value instanceof Map || value instanceof Set ? value.values() : Object.values(value);
+    for (const part of parts) if (typeof part === "object") seen.add(part);
   }
   return [...seen].filter((value) => value instanceof NDArray);
 }

@@ -155,6 +155,8 @@ export function getMonoidMatmul<D extends DType>(dtype: D, size: number): Monoid
  * ```
  */
 export function getSemigroupConcat<D extends DType = DType>(options: AxisOption = {}): Semigroup<NDArray<D>> {
+  begin("getSemigroupConcat");
+  checkOptions(options, ["axis"]);
   return { concat: closed((a, b) => concat([a, b], options)) };
 }
 
