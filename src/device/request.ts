@@ -1,19 +1,12 @@
+// Opens a GPU.
+
 import { DeviceError } from "../../fusion/errors.ts";
 import { filled } from "../../fusion/graph/build.ts";
 import { Gpu } from "../../gpu/run/device.ts";
-import { begin, checkOptions, describe, fail } from "../core/check.ts";
+import { begin, checkOptions } from "../core/check.ts";
 import { wrap } from "../core/define.ts";
+import { type GpuDevice, handleOf } from "./handle.ts";
 import { toDevice, toHost } from "./transfer.ts";
-
-/** A WebGPU device that arrays can move to. */
-export interface GpuDevice {
-  /** What the adapter says it is. */
-  readonly name: string;
-  /** The most bytes in one array, at four for each element. */
-  readonly maxArrayBytes: number;
-  /** Frees all its memory. Its arrays can no longer be read. */
-  destroy(): void;
-}
 
 /** The options of `requestGpu`. */
 export interface GpuOptions {
@@ -21,15 +14,8 @@ export interface GpuOptions {
   readonly gpu?: { requestAdapter(options?: object): Promise<unknown> };
 }
 
+const PROBE = 12345;
 const LIMITS = ["maxBufferSize", "maxStorageBufferBindingSize", "maxStorageBuffersPerShaderStage"] as const;
-
-/** Each device's back end. The entry point is kept too, since the `webgpu` package's crashes if it is collected. */
-const backends = /* @__PURE__ */ new WeakMap<GpuDevice, Gpu>();
-
-/** @internal */
-export function backendOf(device: GpuDevice): Gpu {
-  return backends.get(device) ?? fail(DeviceError, `needs a device from requestGpu(), but got ${describe(device)}`);
-}
 
 async function open(entry: GPU | undefined): Promise<GpuDevice> {
   if (!entry) {
@@ -43,20 +29,17 @@ async function open(entry: GPU | undefined): Promise<GpuDevice> {
     requiredLimits: Object.fromEntries(LIMITS.map((name) => [name, adapter.limits[name]])),
     requiredFeatures: adapter.features.has("timestamp-query") ? ["timestamp-query"] : [],
   });
-  const backend = Object.assign(new Gpu(gpu), { entry }), { vendor, architecture, description } = adapter.info ?? {};
-  const device = {
-    name: description || `${vendor} ${architecture}`.trim(),
-    maxArrayBytes: backend.memory.limit,
-    destroy() {
-      backend.faults.lose("it was destroyed");
-      gpu.destroy();
-    },
-  };
-  backends.set(device, backend);
+  const { vendor, architecture, description } = adapter.info ?? {};
+  const device = handleOf(new Gpu(gpu), description || `${vendor} ${architecture}`.trim(), entry);
   // A null adapter accepts all work and does none.
-  const probe = await toHost(toDevice(wrap(filled(12345, "int32", [])), device));
-  if (probe.item() !== 12345) {
-    throw new DeviceError(`the adapter "${device.name}" does not compute: it is a null adapter`);
+  try {
+    const probe = await toHost(toDevice(wrap(filled(PROBE, "int32", [])), device));
+    if (probe.item() !== PROBE) {
+      throw new DeviceError(`the adapter "${device.name}" does not compute: it is a null adapter`);
+    }
+  } catch (error) {
+    device.destroy();
+    throw error;
   }
   return device;
 }

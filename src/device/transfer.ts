@@ -9,7 +9,7 @@ import { begin, fail } from "../core/check.ts";
 import { backend, computeAll, deviceOf, elementsOf, uploadedFrom } from "../core/runtime.ts";
 import { Leaves } from "../trace/leaves.ts";
 import { isTracing } from "../trace/program.ts";
-import { backendOf, type GpuDevice } from "./request.ts";
+import { backendOf, type GpuDevice } from "./handle.ts";
 
 function moved(node: Node, gpu: Gpu): Node {
   if (node.place === gpu) return node;

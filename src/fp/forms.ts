@@ -2,6 +2,7 @@
 
 import type { NDArray } from "../core/ndarray.ts";
 import type { Common, DTypeOf, Operand, Result } from "../core/types.ts";
+import type { GpuDevice } from "../device/handle.ts";
 import * as request from "../device/request.ts";
 import * as transfer from "../device/transfer.ts";
 import * as normal from "../linalg/normal.ts";
@@ -140,7 +141,7 @@ export const take: TryTake = /* @__PURE__ */ inBothForms(indexing.take);
  * await fp.requestGpu({ gpu: { requestAdapter: () => Promise.resolve(null) } })(); // a Left of a DeviceError
  * ```
  */
-export const requestGpu: (options?: request.GpuOptions) => TaskAttempt<request.GpuDevice> = /* @__PURE__ */ taskEither(
+export const requestGpu: (options?: request.GpuOptions) => TaskAttempt<GpuDevice> = /* @__PURE__ */ taskEither(
   request.requestGpu,
 );
 
@@ -154,7 +155,7 @@ export const requestGpu: (options?: request.GpuOptions) => TaskAttempt<request.G
  * if (device._tag === "Right") fp.toDevice(lz.array([1, 2]), device.right); // a Left of a DeviceError, since it is float64
  * ```
  */
-export const toDevice: <T>(tree: T, device: request.GpuDevice) => Attempt<T> = /* @__PURE__ */ either(
+export const toDevice: <T>(tree: T, device: GpuDevice) => Attempt<T> = /* @__PURE__ */ either(
   transfer.toDevice,
 );
 
