@@ -110,17 +110,6 @@ export function toElementOf(value: unknown, dtype: DType): Element {
   return dtype === "int64" ? BigInt(whole) : Number(whole);
 }
 
-/** Whether a list holds only numbers that a typed array of `dtype` rounds or truncates as `toElementOf` would. */
-function isPlain(list: readonly unknown[], dtype: DType): boolean {
-  if (dtype === "bool" || dtype === "int64") return false;
-  const min = DTYPES[dtype].min as number, max = DTYPES[dtype].max as number, takesAny = isFloat(dtype);
-  for (let i = 0; i < list.length; i++) {
-    const value = list[i];
-    if (typeof value !== "number" || !(takesAny || (value >= min && value <= max))) return false;
-  }
-  return true;
-}
-
 /** Whether `dtype` holds every value of a typed array, or is a float that rounds it. */
 function isCopyable(row: Numbers, dtype: DType): boolean {
   const tag = tagOf(row)!, own = TYPED[tag];
@@ -128,10 +117,15 @@ function isCopyable(row: Numbers, dtype: DType): boolean {
 }
 
 function copyRow(target: TypedArray, offset: number, row: Row, dtype: DType): void {
-  if (Array.isArray(row) ? isPlain(row, dtype) : isCopyable(row as Numbers, dtype)) {
-    return copyInto(target, row as TypedArray, offset);
+  if (!Array.isArray(row) && isCopyable(row as Numbers, dtype)) return copyInto(target, row as TypedArray, offset);
+  // The typed array itself rounds or truncates a number that fits.
+  const takesNumbers = dtype !== "bool" && dtype !== "int64";
+  const min = takesNumbers ? DTYPES[dtype].min as number : NaN, max = takesNumbers ? DTYPES[dtype].max as number : NaN;
+  for (let i = 0; i < row.length; i++) {
+    const value = row[i];
+    if (typeof value === "number" && value >= min && value <= max) target[offset + i] = value;
+    else target[offset + i] = toElementOf(value, dtype);
   }
-  for (let i = 0; i < row.length; i++) target[offset + i] = toElementOf(row[i], dtype);
 }
 
 /** Numbers that a formula needs, as an array. They are no data, so it joins any device. */
