@@ -18,9 +18,10 @@ import {
 import { roundUp, unitsOf } from "../../fusion/loops/partition.ts";
 import { type Phase, serial, type Statement } from "../../fusion/loops/program.ts";
 import { range } from "../../fusion/shape.ts";
+import { SIGN } from "./keys.ts";
 import { asIndex, forEach, int } from "./statements.ts";
 
-const BITS = 11, SIGN = 1 << 31, LEAST_NAN = 0x7f800001;
+const BITS = 11, LEAST_NAN = 0x7f800001;
 const DIGITS = 1 << BITS;
 /** Fewer elements are sorted before the loops are planned. More would overflow the `int32` index of a word. */
 const LEAST_SIZE = 2 ** 14, MOST_SIZE = 2 ** 30;

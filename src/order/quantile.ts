@@ -12,7 +12,7 @@ import type { Operand, WithArguments, WithOptions } from "../core/types.ts";
 import { listed } from "../ops/array.ts";
 import { checkNotEmpty, countOf, type ReduceOptions } from "../ops/reduce.ts";
 import { asRows, moved } from "../ops/views.ts";
-import { columnsOf, orderAt } from "./rows.ts";
+import { columnsOf, orderAt } from "./selection.ts";
 
 function checkLevels(q: number | readonly number[]): number[] {
   const levels = Array.isArray(q) ? Array.from(q) : [q];

@@ -12,8 +12,9 @@ import type { Binary, DTypeOf, Operand, WithOptions } from "../core/types.ts";
 import type { AxisOption } from "../ops/assemble.ts";
 import { moved } from "../ops/views.ts";
 import { openTapes } from "../trace/tape.ts";
-import { orderOfLargest, rowOrder } from "./rows.ts";
+import { rowOrder } from "./rows.ts";
 import { insertionPoints } from "./search.ts";
+import { orderOfLargest } from "./selection.ts";
 import { sortedRows } from "./values.ts";
 
 /** The options of `sort` and `argsort`. The default axis is the last. */
