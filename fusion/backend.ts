@@ -10,6 +10,7 @@ export interface Buffer {
   readonly device?: Device;
   readonly dtype: DType;
   readonly length: number;
+  readonly bytes: number;
   /** A copy of the elements. */
   read(): TypedArray;
   first(): Element;

@@ -2,7 +2,7 @@
 
 import type { Argument, Backend, Buffer, Device, Executable } from "./backend.ts";
 import { withKeepsakes } from "./graph/keep.ts";
-import { type Node, operandBytes, sortedGraph, takesArgument } from "./graph/node.ts";
+import { isInput, type Node, operandBytes, sortedGraph, takesArgument } from "./graph/node.ts";
 import { Signature } from "./graph/signature.ts";
 import { Lru } from "./lru.ts";
 import { schedule } from "./plan/schedule.ts";
@@ -14,6 +14,9 @@ export interface Prepared {
   /** With its inputs and outputs. */
   readonly bytes: number;
   readonly executable: Executable;
+  /** Where in the sorted graph its inputs and its arguments are. */
+  readonly inputs: readonly number[];
+  readonly args: readonly number[];
 }
 
 /** The cache holds this many words of signatures, which bounds the plans' size too. */
@@ -36,7 +39,8 @@ function cachedPlan(backend: Backend, order: readonly Node[], outputs: readonly 
 function newPlan(backend: Backend, order: readonly Node[], outputs: readonly Node[]): Prepared {
   const words = signature.copy(), { hash } = signature, plan = schedule(order, outputs), { temporaryBytes } = plan;
   const bytes = operandBytes(order, outputs) + temporaryBytes;
-  const prepared = { words, temporaryBytes, bytes, executable: backend.prepare(plan) };
+  const [inputs, args] = [isInput, takesArgument].map((test) => order.filter(test).map((node) => node.position));
+  const prepared = { words, temporaryBytes, bytes, inputs, args, executable: backend.prepare(plan) };
   return cache.set(hash, prepared, words.length + PLAN_OVERHEAD_WORDS);
 }
 
@@ -60,7 +64,7 @@ export function prepareWithin(
 /** A node that is in no place must stay readable on the CPU, so a device keeps only its own. */
 export function outputsFor(backend: Backend, roots: readonly Node[], order: readonly Node[]): readonly Node[] {
   const outputs = withKeepsakes(roots, order);
-  return roots[0]?.place === backend ? outputs.filter((node) => node.place === backend) : outputs;
+  return outputs !== roots && roots[0].place === backend ? outputs.filter((node) => node.place === backend) : outputs;
 }
 
 /** The nodes under `roots` that the CPU must compute before `device` can. */
@@ -100,12 +104,9 @@ export function compute(backend: Backend, roots: readonly Node[], transient = fa
     if (rest.length > 0) compute(backend, rest, transient, hasStreamed);
     return;
   }
-  const inputs: Buffer[] = [], args: Argument[] = [];
-  for (let i = 0; i < order.length; i++) {
-    const node = order[i];
-    if (node.buffer !== undefined) inputs.push(node.buffer);
-    else if (takesArgument(node)) args.push(node.payload as Argument);
-  }
+  const inputs = new Array<Buffer>(prepared.inputs.length), args = new Array<Argument>(prepared.args.length);
+  for (let i = 0; i < inputs.length; i++) inputs[i] = order[prepared.inputs[i]].buffer!;
+  for (let i = 0; i < args.length; i++) args[i] = order[prepared.args[i]].payload as Argument;
   const results = prepared.executable.run(inputs, args, transient);
   // A user's function may have computed an output while the plan ran.
   for (let i = 0; i < outputs.length; i++) if (outputs[i].buffer === undefined) outputs[i].settle(results[i]);

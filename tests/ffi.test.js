@@ -6,8 +6,8 @@ import { mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadFfi } from "../src/native/ffi.ts";
-import { bundleForNode, DENO, RUNTIMES, testsNeeding } from "./support/native.js";
-import { PATIENCE } from "./support/settings.js";
+import { bundleForNode, RUNTIMES, testsNeeding } from "./support/native.js";
+import { DENO, PATIENCE } from "./support/settings.js";
 
 const SOURCE = join(import.meta.dirname, "native/calls.js");
 const run = ([command, ...args], cwd) => spawnSync(command, args, { cwd, encoding: "utf8", timeout: 60_000 });

@@ -6,8 +6,8 @@ import { join } from "node:path";
 import process from "node:process";
 import { findMpich } from "../src/mpi/library.ts";
 import { launch, withMpi } from "./support/mpi.js";
-import { DENO, RUNTIMES } from "./support/native.js";
-import { PATIENCE } from "./support/settings.js";
+import { RUNTIMES } from "./support/native.js";
+import { DENO, PATIENCE } from "./support/settings.js";
 
 const program = (name) => join(import.meta.dirname, `mpi/${name}.js`);
 

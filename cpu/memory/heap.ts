@@ -119,12 +119,20 @@ export class Heap {
 
   /** Gives a buffer room in the heap, if there is any. It must be filled before anything else is allocated, or pinned. */
   place(buffer: CpuBuffer): boolean {
+    if (!this.reserve(buffer)) return false;
+    this.touch(buffer);
+    return true;
+  }
+
+  /** The same, but it cannot be evicted until it is touched. */
+  reserve(buffer: CpuBuffer): boolean {
     const queue = this.#youngQueue(buffer);
     for (let old = queue.evictable(); old !== undefined && old.needs === 0; old = queue.evictable()) {
       const isStale = queue.length >= queue.capacity && old.lastUsed < this.#time - 1;
       if (!isStale && old.lastUsed > 0) break;
       if (old.bytes === buffer.bytes && queue.length <= queue.capacity) {
-        this.transfer(old, buffer);
+        this.#adopt(buffer, old.address);
+        this.#forget(old);
         return true;
       }
       this.remove(old);
@@ -138,12 +146,12 @@ export class Heap {
   transfer(from: CpuBuffer, to: CpuBuffer): void {
     this.#adopt(to, from.address);
     this.#forget(from);
+    this.touch(to);
   }
 
   #adopt(buffer: CpuBuffer, address: number): void {
     buffer.heap = this;
     buffer.address = address;
-    this.touch(buffer);
   }
 
   touch(buffer: CpuBuffer): void {
@@ -185,7 +193,7 @@ export class Heap {
 
   #forget(buffer: CpuBuffer): void {
     buffer.address = -1;
-    buffer.queue!.remove(buffer);
+    buffer.queue?.remove(buffer);
     if (buffer.watchId !== 0) this.#watched.delete(buffer.watchId);
   }
 

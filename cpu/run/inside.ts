@@ -63,7 +63,10 @@ export class InsideRun implements Executable, Replayable<CpuBuffer> {
     for (let i = 0; i < results.length; i++) {
       const result = results[i];
       if (result.bytes <= TINY_BYTES) heap.moveOut(result);
-      else if ((result.recipe = recipe) !== undefined) heap.touch(result);
+      else {
+        result.recipe = recipe;
+        heap.touch(result);
+      }
     }
     return this.#slots.outputsOf(inputs, results);
   }
@@ -90,7 +93,7 @@ export class InsideRun implements Executable, Replayable<CpuBuffer> {
     throw new MemoryError(`out of memory: ${this.#operandBytes} bytes of arrays do not fit in the WebAssembly heap`);
   }
 
-  /** The results, or nothing if they do not fit. None of `inputs` is missing. */
+  /** The results, which are not yet in the order of eviction, or nothing if they do not fit. None of `inputs` is missing. */
   #compute(inputs: readonly CpuBuffer[], args: readonly Argument[]): CpuBuffer[] | undefined {
     const { heap, threads } = this.engine;
     if (threads !== this.#threads) {
@@ -115,33 +118,29 @@ export class InsideRun implements Executable, Replayable<CpuBuffer> {
 
   #attempt(inputs: readonly CpuBuffer[], args: readonly Argument[]): CpuBuffer[] | undefined {
     const { heap } = this.engine, slots = this.#slots.results, arenaBytes = this.#arenaBytes;
-    const results: CpuBuffer[] = [], addresses: number[] = [];
-    let arena = -1, isDone = false;
+    const results = new Array<CpuBuffer>(slots.length), addresses = new Array<number>(this.#slots.all.length);
+    let next = 0, arena = -1, isDone = false;
     for (let i = 0; i < inputs.length; i++) inputs[i].pins++;
     try {
       for (let i = 0; i < inputs.length; i++) {
         if (!heap.load(inputs[i])) return;
-        addresses.push(inputs[i].address);
+        addresses[next++] = inputs[i].address;
       }
       for (let i = 0; i < slots.length; i++) {
         const result = new CpuBuffer(slots[i].dtype, slots[i].length, undefined);
-        if (!heap.place(result)) return;
-        result.pins++;
-        results.push(result);
-        addresses.push(result.address);
+        if (!heap.reserve(result)) return;
+        results[i] = result;
+        addresses[next++] = result.address;
       }
       if ((arena = this.#usesDesk ? DESK.address : heap.allocate(arenaBytes)) < 0) return;
-      for (let i = 0; i < this.#offsets.length; i++) addresses.push(arena + this.#offsets[i]);
+      for (let i = 0; i < this.#offsets.length; i++) addresses[next++] = arena + this.#offsets[i];
       this.#launch(addresses, args, arena + aligned(this.plan.temporaryBytes));
       isDone = true;
       return results;
     } finally {
       if (arena > DESK.address) heap.free(arena, arenaBytes);
       for (let i = 0; i < inputs.length; i++) inputs[i].pins--;
-      for (let i = 0; i < results.length; i++) {
-        results[i].pins--;
-        if (!isDone) heap.remove(results[i]);
-      }
+      if (!isDone) results.forEach((result) => heap.remove(result));
     }
   }
 

@@ -31,13 +31,14 @@ export class OutsideRun implements Executable {
   }
 
   run(inputs: Buffer[], args: Argument[]): Buffer[] {
-    const slots = this.#slots, arrays: TypedArray[] = [], results: CpuBuffer[] = [], cells = this.#cells;
-    for (let i = 0; i < inputs.length; i++) arrays.push((inputs[i] as CpuBuffer).outside());
+    const slots = this.#slots, cells = this.#cells;
+    const arrays = new Array<TypedArray>(slots.all.length), results = new Array<CpuBuffer>(cells.length);
+    for (let i = 0; i < inputs.length; i++) arrays[i] = (inputs[i] as CpuBuffer).outside();
     checkAvailable(this.#newBytes);
-    for (let i = 0; i < slots.results.length; i++) {
-      const { dtype, length } = slots.results[i], array = cells[i] ?? innerArray(dtype, length);
-      arrays.push(array);
-      results.push(new CpuBuffer(dtype, length, cells[i] ? undefined : array));
+    for (let i = 0; i < cells.length; i++) {
+      const { dtype, length } = slots.results[i], own = cells[i] === undefined ? innerArray(dtype, length) : undefined;
+      arrays[inputs.length + i] = own ?? cells[i]!;
+      results[i] = new CpuBuffer(dtype, length, own);
     }
     if (slots.temporaries.length > 0) this.#addTemporaries(arrays);
     for (let i = 0; i < this.#steps.length; i++) {
@@ -53,7 +54,7 @@ export class OutsideRun implements Executable {
     const { offsets, temporaryBytes } = this.plan,
       { buffer, byteOffset } = innerArray("float64", Math.ceil(temporaryBytes / 8));
     for (const slot of this.#slots.temporaries) {
-      arrays.push(viewOf(buffer, slot.dtype, byteOffset + offsets.get(slot)!, slot.length));
+      arrays[this.#slots.numberOf(slot)] = viewOf(buffer, slot.dtype, byteOffset + offsets.get(slot)!, slot.length);
     }
   }
 

@@ -174,7 +174,8 @@ export class WasmStep {
     for (let i = 0; i < slots.length; i += 2) words[start + slots[i]] = addresses[slots[i + 1]];
     for (let i = 0; i < shared.length; i += 2) words[start + shared[i]] = workspace + shared[i + 1];
     let outer: WasmKernel["callbacks"] | undefined;
-    for (const { param, index, dtype } of this.#arguments) {
+    for (let i = 0; i < this.#arguments.length; i++) {
+      const { param, index, dtype } = this.#arguments[i];
       if (dtype) writeScalar(heap, workspace + param * PARAM_BYTES, dtype, args[index] as Element);
       else {
         // A user's function may itself launch this kernel.

@@ -2,7 +2,6 @@
 
 import type { Buffer, Callback } from "../backend.ts";
 import { type DType, type Element, toElement } from "../dtype.ts";
-import { DeviceError } from "../errors.ts";
 import { type Fold, identityOf, isSearch, type Reduction, resultType, type ScalarOp } from "../ops.ts";
 import { commonShape, range, sameShape, type Shape, sizeOf, spliced } from "../shape.ts";
 import { encodeAxes, type PadAxis, type ViewAxis } from "./layout.ts";
@@ -17,25 +16,26 @@ export function make(
   dtype: DType,
   shape: Shape,
   inputs: readonly Node[],
-  params?: readonly number[],
+  params: readonly number[] = NONE,
   payload?: Operation["payload"],
 ): Node {
   for (let i = 0; i < inputs.length; i++) {
-    if (inputs[i].kind !== "sparse") continue;
-    const rewritten = structureOf(inputs[i])!.rewrite(
-      { kind, op, dtype, shape, params: params ?? NONE, payload },
-      inputs,
-    );
-    return rewritten ?? make(kind, op, dtype, shape, inputs.map(denseOf), params, payload);
+    if (inputs[i].kind === "sparse") return rewritten({ kind, op, dtype, shape, params, payload }, inputs, inputs[i]);
   }
-  const node = new Node(kind, op, dtype, shape, inputs, params, payload), { place } = node;
-  for (let i = 1; i < inputs.length; i++) {
-    if (inputs[i].place === place || inputs[i].place === undefined) continue;
-    throw new DeviceError("cannot combine arrays that are on different devices: move them to one with toDevice()");
-  }
-  if (typeof place === "object") place.check(node);
-  for (let i = 0; i < listeners.length; i++) listeners[i](node);
+  const node = new Node(kind, op, dtype, shape, inputs, params, payload);
+  if (typeof node.place === "object" || listeners.length > 0) announce(node);
   return node;
+}
+
+function rewritten(operation: Operation, inputs: readonly Node[], sparse: Node): Node {
+  const { kind, op, dtype, shape, params, payload } = operation;
+  return structureOf(sparse)!.rewrite(operation, inputs) ??
+    make(kind, op, dtype, shape, inputs.map(denseOf), params, payload);
+}
+
+function announce(node: Node): void {
+  if (typeof node.place === "object") node.place.check(node);
+  for (let i = 0; i < listeners.length; i++) listeners[i](node);
 }
 
 export function stored(buffer: Buffer, shape: Shape): Node {

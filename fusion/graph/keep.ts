@@ -21,13 +21,15 @@ function isWorthStoring(node: Node): boolean {
  * and products that a node outside this evaluation needs, and the last nodes that an earlier evaluation went through.
  */
 export function withKeepsakes(roots: readonly Node[], order: readonly Node[]): readonly Node[] {
-  let mayKeep = false;
-  for (let i = 0; i < order.length && !mayKeep; i++) {
+  for (let i = 0; i < order.length; i++) {
     const node = order[i];
-    mayKeep = node.reached || node.kind === "call" || (node.consumers > node.uses && node.inputs.length > 0);
+    if (node.inputs.length === 0) continue;
+    if (node.reached === true || node.consumers > node.uses || node.kind === "call") return keeping(roots, order);
   }
-  if (!mayKeep) return roots;
+  return roots;
+}
 
+function keeping(roots: readonly Node[], order: readonly Node[]): readonly Node[] {
   const outputs = new Set(roots), exposed = new Set<Node>(), wanted = new Set<Node>();
   for (let i = order.length - 1; i >= 0; i--) {
     const node = order[i], isWanted = node.inputs.length > 0 && (node.consumers > node.uses || wanted.has(node));
@@ -60,7 +62,10 @@ function isOverBudget(node: Node, share: number): boolean {
 
 /** Whether the graph behind `node` has grown so deep, or holds so much, that it is time to compute it. */
 export function isOverdue(node: Node): boolean {
-  if (!isOverBudget(node, 1) || node.abstract) return false;
+  return isOverBudget(node, 1) && !node.abstract && isStillOverdue(node);
+}
+
+function isStillOverdue(node: Node): boolean {
   if (!isWorthStoring(node) && (node.depth < 2 * MAX_DEPTH || node.size > 2 ** 26)) return false;
   // The estimates go stale when something further back is computed.
   node.heldBytes = node.heldBuffers = 0;

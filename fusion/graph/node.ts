@@ -2,6 +2,7 @@
 
 import type { Buffer, Callback, Place } from "../backend.ts";
 import { type DType, DTYPES, type Element, type TypedArray } from "../dtype.ts";
+import { DeviceError } from "../errors.ts";
 import type { Slot } from "../ir/expr.ts";
 import type { Phase } from "../loops/program.ts";
 import { type Shape, sizeOf } from "../shape.ts";
@@ -79,66 +80,101 @@ export interface Operation {
 
 export const NONE: readonly never[] = [];
 
+/** Its fields are `declare`d, so that each is written once: making nodes is much of the cost of a small call. */
 export class Node implements Operation {
-  readonly size: number;
+  declare kind: Kind;
+  declare readonly op: string;
+  declare readonly dtype: DType;
+  declare readonly shape: Shape;
+  declare inputs: readonly Node[];
+  declare readonly params: readonly number[];
+  declare readonly payload: Operation["payload"];
+  declare readonly size: number;
   /** The result, once it is computed. The node then lets go of its inputs. */
-  buffer: Buffer | undefined = undefined;
-  place: Place = undefined;
+  declare buffer: Buffer | undefined;
+  declare place: Place;
   /** Whether it depends on a placeholder, and so cannot be computed. */
-  readonly abstract: boolean;
+  declare readonly abstract: boolean;
   /** How many elements it is made from. A node that is larger than this is cheaper to redo than to store. */
-  support: number;
+  declare support: number;
   /** The uncomputed nodes that read it, reachable or not. */
-  consumers = 0;
+  declare consumers: number;
   /** The users' arrays and traces that hold it and have not been disposed. */
-  handles = 0;
+  declare handles: number;
   /** Whether an earlier evaluation went through it without storing it. */
-  reached = false;
+  declare reached: boolean;
 
   // Estimates of the uncomputed graph behind it: its height, and the buffers that it keeps alive.
-  depth = 0;
-  heldBytes = 0;
-  heldBuffers = 0;
+  declare depth: number;
+  declare heldBytes: number;
+  declare heldBuffers: number;
 
   // Scratch for walks.
-  mark = 0;
-  position = 0;
-  uses = 0;
+  declare mark: number;
+  declare position: number;
+  declare uses: number;
+  declare reader: Node | undefined;
 
   constructor(
-    public kind: Kind,
-    readonly op: string,
-    readonly dtype: DType,
-    readonly shape: Shape,
-    public inputs: readonly Node[],
-    readonly params: readonly number[] = NONE,
-    readonly payload: Operation["payload"] = undefined,
+    kind: Kind,
+    op: string,
+    dtype: DType,
+    shape: Shape,
+    inputs: readonly Node[],
+    params: readonly number[] = NONE,
+    payload?: Operation["payload"],
   ) {
-    this.size = sizeOf(shape);
-    let abstract = kind === "placeholder", support = 0, depth = 0;
+    const size = sizeOf(shape);
+    let abstract = kind === "placeholder", place: Place, support = 0, depth = 0, heldBytes = 0, heldBuffers = 0;
     for (let i = 0; i < inputs.length; i++) {
       const input = inputs[i];
-      abstract ||= input.abstract;
-      this.place ??= input.place;
-      support = kind === "concat" ? support + input.support : Math.max(support, input.support);
-      depth = Math.max(depth, input.depth + 1);
+      if (input.abstract === true) abstract = true;
+      if (input.place !== place && input.place !== undefined) place = place === undefined ? input.place : failApart();
+      if (input.support > support) support = input.support;
+      if (input.depth >= depth) depth = input.depth + 1;
       // Counting a shared input only for its first consumer keeps the estimate from doubling at every join.
       if (input.consumers++ === 0) {
-        this.heldBytes += input.heldBytes;
-        this.heldBuffers += input.heldBuffers;
+        heldBytes += input.heldBytes;
+        heldBuffers += input.heldBuffers;
       } else if (input.buffer === undefined) {
-        this.heldBytes = Math.max(this.heldBytes, input.heldBytes);
-        this.heldBuffers = Math.max(this.heldBuffers, input.heldBuffers);
+        heldBytes = Math.max(heldBytes, input.heldBytes);
+        heldBuffers = Math.max(heldBuffers, input.heldBuffers);
       }
     }
-    if (kind === "concat") this.heldBuffers = Math.max(1, this.heldBuffers - joinedBuffers(inputs));
+    this.kind = kind;
+    this.op = op;
+    this.dtype = dtype;
+    this.shape = shape;
+    this.inputs = inputs;
+    this.params = params;
+    this.payload = payload;
+    this.size = size;
+    this.place = place;
     this.abstract = abstract;
+    this.support = Math.min(kind === "map" ? support : supportOf(kind, inputs, support, size), size);
     this.depth = depth;
-    this.support = kind === "iota" || isHeavy(kind) ? this.size : Math.min(support, this.size);
+    this.heldBytes = heldBytes;
+    this.heldBuffers = kind === "concat" ? Math.max(1, heldBuffers - joinedBuffers(inputs)) : heldBuffers;
+    this.buffer = this.reader = undefined;
+    this.consumers =
+      this.handles =
+      this.mark =
+      this.position =
+      this.uses =
+        0;
+    this.reached = false;
   }
 
   get bytes(): number {
     return this.size * DTYPES[this.dtype].bytes;
+  }
+
+  /** Starts a walk's visit. */
+  enter(mark: number, reader: Node | undefined): Node {
+    this.mark = mark;
+    this.reader = reader;
+    this.position = this.uses = 0;
+    return this;
   }
 
   /** For a node that has just been made. */
@@ -154,7 +190,7 @@ export class Node implements Operation {
     this.buffer = buffer;
     this.support = this.size;
     this.depth = 0;
-    this.heldBytes = this.bytes;
+    this.heldBytes = buffer.bytes;
     this.heldBuffers = 1;
     buffer.retain();
     buffer.watch(this);
@@ -176,6 +212,16 @@ export class Node implements Operation {
   }
 }
 
+function failApart(): never {
+  throw new DeviceError("cannot combine arrays that are on different devices: move them to one with toDevice()");
+}
+
+/** A bound on a node's support, given the `largest` of its inputs'. */
+function supportOf(kind: Kind, inputs: readonly Node[], largest: number, size: number): number {
+  if (kind === "concat") return inputs.reduce((sum, input) => sum + input.support, 0);
+  return kind === "iota" || isHeavy(kind) ? size : largest;
+}
+
 /** The stored pieces of a concatenation count as one array. This is how many fewer buffers that makes. */
 export function joinedBuffers(pieces: readonly Node[]): number {
   return Math.max(0, pieces.filter((piece) => piece.buffer !== undefined).length - 1);
@@ -193,6 +239,11 @@ export function needsOwnKernel(kind: Kind): boolean {
 
 export function isView(kind: Kind): boolean {
   return kind === "view" || kind === "reshape";
+}
+
+/** Whether a plan is given the node's elements. */
+export function isInput(node: Node): boolean {
+  return node.buffer !== undefined || node.kind === "placeholder";
 }
 
 /** Whether a node's payload is one of its plan's arguments. */
@@ -217,29 +268,28 @@ let epoch = 0;
 
 /** Everything that `roots` depend on, inputs first. Sets each node's `position` there, and its `uses` within. */
 export function sortedGraph(roots: readonly Node[]): Node[] {
-  const entered = epoch += 2, done = entered + 1;
-  const order: Node[] = [], stack: Node[] = [];
-  for (let i = roots.length - 1; i >= 0; i--) stack.push(roots[i]);
-  while (stack.length > 0) {
-    const node = stack[stack.length - 1], inputs = node.inputs;
-    if (node.mark < entered && inputs.length > 0) {
-      node.mark = entered;
-      for (let i = inputs.length - 1; i >= 0; i--) if (inputs[i].mark !== done) stack.push(inputs[i]);
-      continue;
+  const mark = ++epoch, order: Node[] = [];
+  for (let i = 0; i < roots.length; i++) {
+    // The stack is a list through the nodes on it, whose `position` is meanwhile that of their next input.
+    let node = roots[i].mark === mark ? undefined : roots[i].enter(mark, undefined);
+    while (node !== undefined) {
+      if (node.position < node.inputs.length) {
+        const input: Node = node.inputs[node.position++];
+        if (input.mark !== mark) node = input.enter(mark, node);
+        input.uses++;
+        continue;
+      }
+      const { reader } = node;
+      node.reader = undefined;
+      node.position = order.push(node) - 1;
+      node = reader;
     }
-    stack.pop();
-    if (node.mark === done) continue;
-    node.mark = done;
-    node.uses = 0;
-    node.position = order.length;
-    order.push(node);
-    for (let i = 0; i < inputs.length; i++) inputs[i].uses++;
   }
   return order;
 }
 
 /** The size of the arrays that a graph reads and makes. */
 export function operandBytes(order: readonly Node[], outputs: readonly Node[]): number {
-  const operands = [...order.filter((node) => node.buffer || node.kind === "placeholder"), ...outputs];
+  const operands = [...order.filter(isInput), ...outputs];
   return operands.reduce((sum, node) => sum + node.bytes, 0);
 }

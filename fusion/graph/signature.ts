@@ -1,7 +1,7 @@
 // The structure of a graph as integers, which is what the plan cache is keyed by.
 
 import { DTYPES } from "../dtype.ts";
-import type { Node } from "./node.ts";
+import { isInput, type Node } from "./node.ts";
 
 const codes = new Map<string, number>();
 
@@ -29,7 +29,7 @@ function write(words: Int32Array, backend: number, order: readonly Node[], outpu
   words[at++] = order.length;
   for (let i = 0; i < order.length; i++) {
     const node = order[i], { kind, inputs } = node, dtype = DTYPES[node.dtype].code;
-    if (node.buffer !== undefined || kind === "placeholder") {
+    if (isInput(node)) {
       words[at++] = dtype;
       at = writeList(words, at, node.shape);
     } else if (kind === "scalar") words[at++] = 8 | dtype;

@@ -1,7 +1,7 @@
 // Rewrites the graph before it is scheduled. No rule changes the value of an elementwise result.
 
 import { viewAxes } from "../graph/layout.ts";
-import { type Node, NONE, type Operation, takesArgument } from "../graph/node.ts";
+import { isInput, type Node, NONE, type Operation, takesArgument } from "../graph/node.ts";
 import { intern } from "../ir/intern.ts";
 import { MAX_LENGTH, sameShape, stridesOf } from "../shape.ts";
 import { ownResults } from "./strategy.ts";
@@ -96,7 +96,7 @@ export function simplify(nodes: readonly Node[], wanted: readonly Node[]): Graph
   let args = 0;
   for (const node of nodes) {
     const operands = node.inputs.map((input) => copies[input.position]);
-    if (node.buffer !== undefined || node.kind === "placeholder") {
+    if (isInput(node)) {
       const { dtype, shape } = node;
       inputs.push(new Vertex({ kind: "buffer", op: "", dtype, shape, params: NONE, payload: 0 }, NONE, inputs.length));
       copies.push(inputs[inputs.length - 1]);

@@ -42,15 +42,16 @@ export function commonType(operands: readonly Operand[]): DType {
   return hasWhole && dtype === "bool" ? "int64" : dtype;
 }
 
-/** `commonType` of two, quickly where they agree. */
-export function commonTypeOf(a: Operand, b: Operand): DType {
-  const dtype = strongTypeOf(a);
-  const isUsual = dtype !== undefined && (typeof b === "number" ? isFloat(dtype) : strongTypeOf(b) === dtype);
-  return isUsual ? dtype : commonType([a, b]);
+/** The node of an array whose dtype is its own, unlike that of a number. */
+export function plainNodeOf(x: Operand): Node | undefined {
+  return x?.constructor === NDArray ? nodeOf(x as NDArray) : undefined;
 }
 
-function strongTypeOf(x: Operand): DType | undefined {
-  return x?.constructor === NDArray ? nodeOf(x as NDArray).dtype : undefined;
+/** `x`, in the usual case that it meets `node` with no promotion. */
+export function partnerOf(node: Node, x: Operand): Node | undefined {
+  if (typeof x === "number") return isFloat(node.dtype) ? scalar(x, node.dtype) : undefined;
+  const own = plainNodeOf(x);
+  return own?.dtype === node.dtype ? own : undefined;
 }
 
 export function floatType(dtype: DType): DType {

@@ -6,7 +6,7 @@ import { range, sameShape, showShape } from "../../fusion/shape.ts";
 import { checkNumber, checkRank, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { add, div, mul, neg, select, square, sub } from "../core/formula.ts";
-import { commonTypeOf, floatType, toFloatNode, toIndexNode, toNodeAs } from "../core/operand.ts";
+import { commonType, floatType, toFloatNode, toIndexNode, toNodeAs } from "../core/operand.ts";
 import type { Binary, Operand, WithArguments, WithOptions } from "../core/types.ts";
 import type { Indices } from "../ops/indexing.ts";
 import { meanOf } from "../ops/reduce.ts";
@@ -76,7 +76,7 @@ export const meanSquaredError: Binary<"float"> = /* @__PURE__ */ define(
   2,
   [],
   (first: Operand, second: Operand) => {
-    const dtype = floatType(commonTypeOf(first, second)), a = toNodeAs(first, dtype), b = toNodeAs(second, dtype);
+    const dtype = floatType(commonType([first, second])), a = toNodeAs(first, dtype), b = toNodeAs(second, dtype);
     if (!sameShape(a.shape, b.shape)) {
       fail(ShapeError, `shapes ${showShape(a.shape)} and ${showShape(b.shape)} must be equal`);
     }

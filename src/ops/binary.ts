@@ -2,13 +2,13 @@
 
 import { type DType, isFloat } from "../../fusion/dtype.ts";
 import { DTypeError } from "../../fusion/errors.ts";
-import { cast, map } from "../../fusion/graph/build.ts";
+import { cast, make, map } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import type { ScalarOp } from "../../fusion/ops.ts";
+import { resultType, type ScalarOp } from "../../fusion/ops.ts";
 import { checkBroadcast, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { add as addParts, div, eq, mul, select, square } from "../core/formula.ts";
-import { commonTypeOf, floatType, toNode, toNodeAs } from "../core/operand.ts";
+import { commonType, floatType, partnerOf, plainNodeOf, toNode, toNodeAs } from "../core/operand.ts";
 import type { Binary, Operand, Rule } from "../core/types.ts";
 
 /** Gives the dtype to compute in, from the operands' common one. */
@@ -22,13 +22,14 @@ const signed: Typing = (dtype) =>
   dtype === "bool" ? fail(DTypeError, "is not defined for bool. Use logicalXor() or astype().") : dtype;
 
 function combine(op: ScalarOp, a: Node, b: Node): Node {
-  if (a.shape !== b.shape) checkBroadcast(a.shape, b.shape);
-  return map(op, a, b);
+  return make("map", op, resultType(op, a.dtype), checkBroadcast(a.shape, b.shape), [a, b]);
 }
 
 function binary<R extends Rule>(name: string, typing: Typing, op = name as ScalarOp): Binary<R> {
   return define(name, 2, [], (a: Operand, b: Operand) => {
-    const dtype = typing(commonTypeOf(a, b));
+    const left = plainNodeOf(a), right = left && partnerOf(left, b);
+    if (right && typing(right.dtype) === right.dtype) return combine(op, left, right);
+    const dtype = typing(commonType([a, b]));
     return combine(op, toNodeAs(a, dtype), toNodeAs(b, dtype));
   });
 }
@@ -36,7 +37,7 @@ function binary<R extends Rule>(name: string, typing: Typing, op = name as Scala
 /** The comparison `op` with its operands swapped. */
 function mirrored(name: string, op: ScalarOp): Binary<"bool"> {
   return define(name, 2, [], (a: Operand, b: Operand) => {
-    const dtype = commonTypeOf(a, b), left = toNodeAs(a, dtype), right = toNodeAs(b, dtype);
+    const dtype = commonType([a, b]), left = toNodeAs(a, dtype), right = toNodeAs(b, dtype);
     checkBroadcast(left.shape, right.shape);
     return map(op, right, left);
   });
@@ -47,7 +48,7 @@ function logical(name: string, op: ScalarOp): Binary<"bool"> {
 }
 
 function power(a: Operand, b: Operand): Node {
-  const dtype = numeric(commonTypeOf(a, b)), x = toNodeAs(a, dtype);
+  const dtype = numeric(commonType([a, b])), x = toNodeAs(a, dtype);
   if (typeof b === "number" && b < 0 && !isFloat(dtype)) {
     fail(DTypeError, `cannot raise ${dtype} to the power ${b}. Use astype() to make it a float.`);
   }

@@ -9,7 +9,7 @@ import { Lru } from "../../fusion/lru.ts";
 import { checkBroadcast, checkFunction, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import type { Item, NDArray } from "../core/ndarray.ts";
-import { commonTypeOf, toNode } from "../core/operand.ts";
+import { commonType, toNode } from "../core/operand.ts";
 import { deviceOf } from "../core/runtime.ts";
 import type { Common, DTypeOf, Operand } from "../core/types.ts";
 import { chosenType, type DTypeOption } from "./create.ts";
@@ -113,6 +113,6 @@ export const zipWith: ZipWith = /* @__PURE__ */ define(
   (a: Operand, b: Operand, f: Callback, options: DTypeOption) => {
     const inputs = [toNode(a), toNode(b)];
     checkBroadcast(inputs[0].shape, inputs[1].shape);
-    return applied(f, inputs, chosenType(options, commonTypeOf(a, b)));
+    return applied(f, inputs, chosenType(options, commonType([a, b])));
   },
 );

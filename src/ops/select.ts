@@ -7,7 +7,7 @@ import { checkBroadcast, checkFlag, checkNumber } from "../core/check.ts";
 import { define, wrap } from "../core/define.ts";
 import { add, eq, le, lt, mul, ne, sub } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
-import { commonType, commonTypeOf, floatType, toNode, toNodeAs } from "../core/operand.ts";
+import { commonType, floatType, toNode, toNodeAs } from "../core/operand.ts";
 import type { Binary, Combined, Common, Operand } from "../core/types.ts";
 
 /** The type of `where`. */
@@ -46,7 +46,7 @@ export interface AllClose {
 const TOLERANCE = ["rtol", "atol", "equalNan"];
 
 function closeness(first: Operand, second: Operand, { rtol = 1e-5, atol = 1e-8, equalNan }: Tolerance): Node {
-  const dtype = floatType(commonTypeOf(first, second)), a = toNodeAs(first, dtype), b = toNodeAs(second, dtype);
+  const dtype = floatType(commonType([first, second])), a = toNodeAs(first, dtype), b = toNodeAs(second, dtype);
   checkBroadcast(a.shape, b.shape);
   const size = map("abs", b);
   const slack = add(scalar(checkNumber(atol, "atol"), dtype), mul(scalar(checkNumber(rtol, "rtol"), dtype), size));
@@ -70,7 +70,7 @@ function limited(op: "minimum" | "maximum", x: Node, given: Operand | undefined)
  * ```
  */
 export const where: Where = /* @__PURE__ */ define("where", 3, [], (condition: Operand, a: Operand, b: Operand) => {
-  const test = toNode(condition), dtype = commonTypeOf(a, b), yes = toNodeAs(a, dtype), no = toNodeAs(b, dtype);
+  const test = toNode(condition), dtype = commonType([a, b]), yes = toNodeAs(a, dtype), no = toNodeAs(b, dtype);
   checkBroadcast(test.shape, checkBroadcast(yes.shape, no.shape));
   return branch(cast(test, "bool"), yes, no);
 });

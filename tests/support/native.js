@@ -5,10 +5,9 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import process from "node:process";
+import { DENO } from "./settings.js";
 
 const ROOT = join(import.meta.dirname, "../..");
-
-export const DENO = Bun.which("deno") ?? join(ROOT, "node_modules/.bin/deno");
 
 /** Node runs no TypeScript, so it gets a bundle. The default folder is one from which it finds koffi. */
 export function bundleForNode(source, folder = join(ROOT, ".cache")) {
