@@ -125,6 +125,8 @@ slowTest("a bad ratings file is refused with the line and the cause", () => {
   refuses("1::2::good", 'line 1: the rating is "good"');
   refuses("1::2::3\n1::3", "line 2: expected user::item::rating");
   refuses("1,2,3\n1,3,4,5", "line 2: there are 4 fields");
+  refuses("1 2 3 99\n2  4 98", "line 2: there are 3 fields");
+  refuses("1\t2\t3\t99\n\t2\t4\t98", "line 2: the user is empty");
   refuses("1::2::3\n1::2::4", "line 2: user 1 already rated item 2 on line 1");
   refuses("item,user,rating\n1,2,3", 'line 1: "user" is column 2');
   refuses("\n", "holds no ratings");

@@ -20,7 +20,7 @@ export interface Ratings {
 }
 
 /** The first of these that the first line holds separates the fields. Otherwise spaces do. */
-const SEPARATORS = ["::", "\t", ";", ",", "|"];
+const SEPARATORS = ["::", "\t", ";", ",", "|"], SPACES = /\s+/;
 
 /** A header's names are free, but one that shows another order of columns must not pass. */
 function checkHeader(names: string[], { refuse }: Line): void {
@@ -39,15 +39,18 @@ export function readRatings(path: string, { allowRepeats }: { allowRepeats: bool
   const lineOf: Map<number, number>[] = [];
   let separator: string | RegExp | undefined, width: number | undefined;
   for (const line of readLines(path)) {
-    separator ??= SEPARATORS.find((mark) => line.text.includes(mark)) ?? /\s+/;
-    const fields = line.text.split(separator).map((field) => field.trim().replace(/^"(.*)"$/, "$1"));
+    separator ??= SEPARATORS.find((mark) => line.text.trim().includes(mark)) ?? SPACES;
+    const all = (separator === SPACES ? line.text.trim() : line.text).split(separator);
+    const fields = all.map((field) => field.trim().replace(/^"(.*)"$/, "$1"));
     while (fields.at(-1) === "") fields.pop();
     if (fields.length === 0) continue;
     if (fields.length < 3) line.refuse(`expected user::item::rating, but found "${line.text.slice(0, 60)}"`);
     const isHeader = width === undefined && fields.slice(0, 3).every((field) => /^\D/.test(field) && isNaN(+field));
     width ??= fields.length;
-    // A separator inside a field would move the rating to another column.
-    if (fields.length > width) line.refuse(`there are ${fields.length} fields, but the first line has ${width}`);
+    // A separator inside a field, or a field that is missing, would move the rating to another column.
+    if (fields.length > width || all.length < width) {
+      line.refuse(`there are ${fields.length} fields, but the first line has ${width}`);
+    }
     if (isHeader) {
       checkHeader(fields, line);
       continue;

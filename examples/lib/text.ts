@@ -6,7 +6,6 @@ import { quit } from "./cli.ts";
 export interface Line {
   /** Counted from 1. */
   readonly number: number;
-  /** With no space at either end. */
   readonly text: string;
   /** Ends the program with a message about this line. */
   readonly refuse: (cause: string) => never;
@@ -21,9 +20,9 @@ export function* readLines(path: string): Generator<Line> {
     quit(`cannot read ${path} as UTF-8 text: ${(error as Error).message}`);
   }
   if (whole.includes("\0")) quit(`${path} is not UTF-8 text. If it is UTF-16, save it as UTF-8.`);
-  for (const line of whole.split(/\r\n?|\n/)) {
-    const text = line.trim(), here = ++number;
-    if (text === "" || text.startsWith("#")) continue;
+  for (const text of whole.split(/\r\n?|\n/)) {
+    const here = ++number;
+    if (/^\s*(#|$)/.test(text)) continue;
     yield { number, text, refuse: (cause) => quit(`${path}, line ${here}: ${cause}`) };
   }
 }
