@@ -7,18 +7,12 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
-import { parseArgs } from "node:util";
 import { FORMATS } from "./lib/formats.js";
-import { ask, choose, chooseCount, chooseRuntimes } from "./lib/processes.js";
+import { choose, chooseCount, chooseRuntimes, readOptions } from "./lib/options.js";
+import { ask } from "./lib/processes.js";
 import { printHeader, printRow } from "./lib/report.js";
 
-const { values } = parseArgs({
-  options: {
-    runtime: { type: "string", default: "deno,bun" },
-    only: { type: "string", default: Object.keys(FORMATS).join() },
-    megabytes: { type: "string", default: "50" },
-  },
-});
+const values = readOptions({ runtime: "deno,bun", only: Object.keys(FORMATS).join(), megabytes: "50" });
 const runtimes = chooseRuntimes(values.runtime), names = choose(values.only, Object.keys(FORMATS), "format");
 const size = 1e6 * chooseCount(values.megabytes, "megabytes"), script = new URL("lib/time-file.js", import.meta.url);
 

@@ -8,20 +8,16 @@
 // families of tests/support/operations.js five times as likely.
 
 import process from "node:process";
-import { parseArgs } from "node:util";
 import fc from "fast-check";
 import * as lz from "../mod.ts";
 import { FAMILIES } from "../tests/support/operations.js";
 import { build, eager, LARGE, listing, programs, SMALL } from "../tests/support/programs.js";
 import { JS, using, WASM } from "../tests/support/settings.js";
-import { choose, chooseCount } from "./lib/processes.js";
+import { choose, chooseCount, readOptions } from "./lib/options.js";
 
 const SIZES = { small: SMALL, large: LARGE }, TOLERANCE = 1e-5, REPORT_MS = 10_000;
 
-const text = (fallback) => ({ type: "string", default: fallback });
-const { values } = parseArgs({
-  options: { count: text("1000"), seed: text("1"), steps: text("10"), sizes: text("small,large"), favour: text() },
-});
+const values = readOptions({ count: "1000", seed: "1", steps: "10", sizes: "small,large", favour: undefined });
 const [count, first, steps] = ["count", "seed", "steps"].map((name) => chooseCount(values[name], name));
 const families = { ...FAMILIES };
 for (const name of values.favour ? choose(values.favour, Object.keys(FAMILIES), "family") : []) {

@@ -1,14 +1,14 @@
 // Times Lazuli beside jax-js on one WebGPU adapter, on Deno: npm run gpu -- [--small]
 
 import process from "node:process";
-import { parseArgs } from "node:util";
 import { distance, fingerprint } from "./lib/data.js";
 import { casesOf } from "./lib/gpu-cases.js";
 import * as jax from "./lib/gpu-jax.js";
 import * as lazuli from "./lib/gpu-lazuli.js";
-import { formatTime, median, printHeader, printRow } from "./lib/report.js";
+import { readOptions } from "./lib/options.js";
+import { formatTime, geometricMean, median, printHeader, printRow } from "./lib/report.js";
 
-const { small } = parseArgs({ options: { small: { type: "boolean" } } }).values;
+const { small } = readOptions({ small: false });
 /** One wait for the device takes over 10 ms on Deno, so a sample shares it among many calls. */
 const SAMPLE_MS = small ? 40 : 500;
 const SAMPLES = small ? 1 : 5, TOLERANCE = 1e-3;
@@ -64,7 +64,4 @@ for (const { name, workload, sizes, bytes, flops } of casesOf(small)) {
     agrees ? `${ratios.at(-1).toFixed(2)}×` : peer ? "results differ" : "",
   ]);
 }
-const mean = Math.exp(
-  ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length,
-);
-console.log(`\nGeometric mean of the speed-ups: ${mean.toFixed(2)}×`);
+console.log(`\nGeometric mean of the speed-ups: ${geometricMean(ratios).toFixed(2)}×`);

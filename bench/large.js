@@ -2,13 +2,11 @@
 //
 //   npm run large -- [--runtime deno,bun,node] [--gigabytes 6]
 
-import { parseArgs } from "node:util";
-import { ask, chooseCount, chooseRuntimes } from "./lib/processes.js";
+import { chooseCount, chooseRuntimes, readOptions } from "./lib/options.js";
+import { ask } from "./lib/processes.js";
 import { formatTime, printHeader, printRow } from "./lib/report.js";
 
-const { values } = parseArgs({
-  options: { runtime: { type: "string", default: "deno,bun" }, gigabytes: { type: "string", default: "6" } },
-});
+const values = readOptions({ runtime: "deno,bun", gigabytes: "6" });
 const runtimes = chooseRuntimes(values.runtime), large = chooseCount(values.gigabytes, "gigabytes");
 const script = new URL("lib/large-step.js", import.meta.url);
 

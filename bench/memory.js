@@ -2,13 +2,11 @@
 //
 //   npm run memory -- [--runtime deno,bun,node] [--steps 10000]
 
-import { parseArgs } from "node:util";
-import { ask, chooseCount, chooseRuntimes } from "./lib/processes.js";
+import { chooseCount, chooseRuntimes, readOptions } from "./lib/options.js";
+import { ask } from "./lib/processes.js";
 import { formatTime, printHeader, printRow } from "./lib/report.js";
 
-const { values } = parseArgs({
-  options: { runtime: { type: "string", default: "deno,bun" }, steps: { type: "string", default: "10000" } },
-});
+const values = readOptions({ runtime: "deno,bun", steps: "10000" });
 const runtimes = chooseRuntimes(values.runtime), steps = chooseCount(values.steps, "steps");
 const script = new URL("lib/memory-loop.js", import.meta.url);
 const cells = ({ ms, peakBytes }) => [formatTime(ms), `${Math.round(peakBytes / 1e6)} MB`];

@@ -4,8 +4,8 @@
 
 import { execFileSync } from "node:child_process";
 import process from "node:process";
-import { parseArgs } from "node:util";
-import { argumentsOf, choose, chooseCount, chooseRuntimes } from "./lib/processes.js";
+import { choose, chooseCount, chooseRuntimes, readOptions } from "./lib/options.js";
+import { argumentsOf } from "./lib/processes.js";
 import { formatTime, printHeader, printRow } from "./lib/report.js";
 
 /** All ranks are on this machine. With "tcp" MPICH treats each as a host of its own, over the loopback interface. */
@@ -15,13 +15,7 @@ const LINKS = {
 };
 const LOCAL = ["-launcher", "fork", "-hosts", "127.0.0.1", "-localhost", "127.0.0.1"];
 
-const { values } = parseArgs({
-  options: {
-    runtime: { type: "string", default: "deno,bun" },
-    ranks: { type: "string", default: "2" },
-    link: { type: "string", default: "memory,tcp" },
-  },
-});
+const values = readOptions({ runtime: "deno,bun", ranks: "2", link: "memory,tcp" });
 const runtimes = chooseRuntimes(values.runtime), ranks = chooseCount(values.ranks, "ranks");
 const links = choose(values.link, Object.keys(LINKS), "link"), script = new URL("lib/mpi-rank.js", import.meta.url);
 

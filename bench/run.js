@@ -21,19 +21,17 @@
 
 import { readdirSync } from "node:fs";
 import process from "node:process";
-import { parseArgs } from "node:util";
 import { timeScipy } from "./libraries/scipy.js";
 import { distance, fingerprint } from "./lib/data.js";
-import { ask, choose, chooseRuntimes } from "./lib/processes.js";
+import { choose, chooseRuntimes, readOptions } from "./lib/options.js";
+import { ask } from "./lib/processes.js";
 import { formatTime, geometricMean, printHeader, printRow } from "./lib/report.js";
 
 const RIVALS = { jax: "jax-js", tfjs: "TensorFlow.js", numpy: "numpy-ts" };
 const TOLERANCE = 1e-3;
 
 const known = readdirSync(new URL("workloads", import.meta.url)).map((file) => file.replace(/\.js$/, "")).sort();
-const { values } = parseArgs({
-  options: { only: { type: "string", default: known.join() }, runtime: { type: "string", default: "deno,bun" } },
-});
+const values = readOptions({ only: known.join(), runtime: "deno,bun" });
 const names = choose(values.only, known, "workload"), runtimes = chooseRuntimes(values.runtime);
 
 /** The fastest result, `{ failed: true }`, or nothing if the library cannot do it. */

@@ -2,15 +2,13 @@
 //
 //   npm run sharing -- [--runtime deno,bun,node] [--rounds 200]
 
-import { parseArgs } from "node:util";
-import { ask, chooseCount, chooseRuntimes } from "./lib/processes.js";
+import { chooseCount, chooseRuntimes, readOptions } from "./lib/options.js";
+import { ask } from "./lib/processes.js";
 import { formatTime, median, printHeader, printRow } from "./lib/report.js";
 
 const PROCESSES = 4, REPEATS = 3;
 
-const { values } = parseArgs({
-  options: { runtime: { type: "string", default: "deno,bun" }, rounds: { type: "string", default: "200" } },
-});
+const values = readOptions({ runtime: "deno,bun", rounds: "200" });
 const runtimes = chooseRuntimes(values.runtime), rounds = chooseCount(values.rounds, "rounds");
 const script = new URL("lib/sharing-mix.js", import.meta.url), totals = new Set();
 

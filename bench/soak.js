@@ -5,15 +5,13 @@
 // The first third of the time fills the caches. The last third's median may then pass the second's by a tenth.
 
 import process from "node:process";
-import { parseArgs } from "node:util";
-import { chooseRuntimes, follow, quit } from "./lib/processes.js";
+import { chooseRuntimes, quit, readOptions } from "./lib/options.js";
+import { follow } from "./lib/processes.js";
 import { median, printHeader, printRow } from "./lib/report.js";
 
 const READINGS = 30, ALLOWED_GROWTH = 1.1, PATIENCE_MS = 60_000;
 
-const { values } = parseArgs({
-  options: { runtime: { type: "string", default: "deno,bun" }, minutes: { type: "string", default: "10" } },
-});
+const values = readOptions({ runtime: "deno,bun", minutes: "10" });
 const runtimes = chooseRuntimes(values.runtime), everyMs = 60_000 * values.minutes / READINGS;
 if (!(everyMs > 0 && everyMs < Infinity)) quit(`--minutes must be a positive number, but is "${values.minutes}"`);
 const script = new URL("lib/soak-loop.js", import.meta.url), megabytes = (bytes) => `${Math.round(bytes / 1e6)} MB`;

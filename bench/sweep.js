@@ -13,8 +13,8 @@
 
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";
-import { parseArgs } from "node:util";
-import { choose, chooseCount, chooseRuntimes, follow, quit } from "./lib/processes.js";
+import { choose, chooseCount, chooseRuntimes, quit, readOptions } from "./lib/options.js";
+import { follow } from "./lib/processes.js";
 import { CELLS, FAMILIES, OPERATIONS, publicName } from "./sweep/cells.js";
 import { compare, printTable, RIVALS } from "./sweep/table.js";
 import { SIZES } from "./sweep/variants.js";
@@ -24,18 +24,15 @@ const PATIENCE_MS = { lazuli: 30_000, rival: 5000 };
 /** A rival that trails the best by this factor, on a call too long to be mere overhead, is timed no further. */
 const TRAILING = 4, OVERHEAD_MS = 0.1;
 
-const text = (fallback) => ({ type: "string", default: fallback });
-const { values } = parseArgs({
-  options: {
-    runtime: text("deno"),
-    only: text(),
-    sizes: text(),
-    variants: text(),
-    times: text(),
-    again: text("lazuli"),
-    under: text(),
-    ms: text("15"),
-  },
+const values = readOptions({
+  runtime: "deno",
+  only: undefined,
+  sizes: undefined,
+  variants: undefined,
+  times: undefined,
+  again: "lazuli",
+  under: undefined,
+  ms: "15",
 });
 const runtimes = chooseRuntimes(values.runtime), budgetMs = chooseCount(values.ms, "ms");
 const again = choose(values.again, ["lazuli", "rivals", "none"], "kind of time");

@@ -18,6 +18,8 @@ export function random(shape, seed, { dtype = "float32", scale = 1 } = {}) {
   return { data, shape };
 }
 
+export const dtypeOf = (data) => data.constructor.name.replace("Array", "").toLowerCase();
+
 export const vectors = (count, n) => Array.from({ length: count }, (_, i) => random([n], i + 1));
 
 /** A weight and a bias for each shape, whose last axis is the outputs. */

@@ -65,16 +65,10 @@ export function casesOf(isSmall) {
       sizes: { rows, cols },
       bytes: 8 * rows * cols,
     },
-    ...products.map((shape) => shape.map((length) => shrunk(length, 32))).map((
-      [m, k, n],
-    ) => (
-      {
-        name: `product ${m}×${k}×${n}`,
-        workload: product,
-        sizes: { m, k, n },
-        flops: 2 * m * k * n,
-      }
-    )),
+    ...products.map((shape) => {
+      const [m, k, n] = shape.map((length) => shrunk(length, 32));
+      return { name: `product ${m}×${k}×${n}`, workload: product, sizes: { m, k, n }, flops: 2 * m * k * n };
+    }),
     {
       name: `training step ${batch}×${layers.join("-")}`,
       workload: mlp,

@@ -1,7 +1,7 @@
 // Lazuli on WebGPU, in the form that the workloads take.
 
 import { requestGpu, toDevice, toHost } from "../../gpu.ts";
-import { load, lz } from "../libraries/lazuli.js";
+import { adamStep, load, lz } from "../libraries/lazuli.js";
 
 export { lz };
 export const device = await requestGpu();
@@ -22,18 +22,4 @@ export function task(inputs, f) {
   return taskOf(() => f(...args));
 }
 
-/** One step of Adam on the cross-entropy of `model(params, x)`. It gives the loss before the step. */
-export function training([x, y, ...start], model) {
-  const adam = lz.optim.adam({ learningRate: 1e-3 }),
-    batch = place([load(x), lz.argmax(load(y), { axis: 1 })]);
-  const gradient = lz.valueAndGrad((params, x, labels) => lz.nn.crossEntropy(model(params, x), labels));
-  const step = lz.compile((params, state, x, labels) => {
-    const [loss, grads] = gradient(params, x, labels);
-    return [loss, ...adam.update(params, grads, state)];
-  });
-  let params = place(start.map(load)), state = adam.init(params), loss;
-  return taskOf(() => {
-    [loss, params, state] = lz.evaluate(step(params, state, ...batch));
-    return loss;
-  });
-}
+export const training = (inputs, model) => taskOf(adamStep(inputs, model, { place }));

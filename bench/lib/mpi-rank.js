@@ -1,12 +1,12 @@
 // One rank of the job that mpi.js measures. Every rank makes the same number of calls, and the first reports.
 
 import process from "node:process";
+import { entry, READS_TYPESCRIPT } from "./entry.js";
 import { median } from "./report.js";
 
-const READS_TYPESCRIPT = "Deno" in globalThis || "Bun" in globalThis;
 const WARM_UPS = 15, SAMPLES = 9, SAMPLE_MS = 10;
 
-const { connect } = await import(READS_TYPESCRIPT ? "../../mpi.ts" : "../../dist/mpi.js");
+const { connect } = await import(entry("mpi"));
 const { lz } = await import("../libraries/lazuli.js");
 const { allGather, allReduce, barrier, broadcast, rank, size } = await connect();
 lz.configure({ threads: 1 });

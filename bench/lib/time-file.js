@@ -3,11 +3,12 @@
 import { readFileSync } from "node:fs";
 import process from "node:process";
 import { lz } from "../libraries/lazuli.js";
+import { entry } from "./entry.js";
 import { FORMATS } from "./formats.js";
 import { answer } from "./processes.js";
 import { median } from "./report.js";
 
-const io = await import("Deno" in globalThis || "Bun" in globalThis ? "../../io.ts" : "../../dist/io.js");
+const io = await import(entry("io"));
 
 function time(f) {
   const start = performance.now();

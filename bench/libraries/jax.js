@@ -2,6 +2,7 @@
 // the main thread, which can be quicker for small work: both are timed.
 
 import * as jax from "@jax-js/jax";
+import { dtypeOf } from "../lib/data.js";
 
 await jax.init("wasm");
 jax.defaultDevice("wasm");
@@ -9,8 +10,7 @@ jax.defaultDevice("wasm");
 export { jax };
 export const np = jax.numpy;
 
-export const load = ({ data, shape }) =>
-  np.array(data, { shape, dtype: data.constructor.name.slice(0, -5).toLowerCase() });
+export const load = ({ data, shape }) => np.array(data, { shape, dtype: dtypeOf(data) });
 export const refs = (arrays) => arrays.map((x) => x.ref);
 
 /** `first` is a stage that is compiled apart, so that its results are stored. It is timed too. */
@@ -60,8 +60,11 @@ export function pool(x) {
   return np.max(x.slice([], [], even, even).reshape([images, channels, half, 2, half, 2]), [3, 5]);
 }
 
-/** One step of Adam on the cross-entropy of `model(params, x)`. It gives the loss before the step. */
-export function training([x, y, ...start], model) {
+/**
+ * Steps of Adam on the cross-entropy of `model(params, x)`. Each call of the result starts a run of them, in which a
+ * step gives the loss before it and the state after it.
+ */
+export function adamSteps([x, y, ...start], model) {
   const loss = (params, x, y) => jax.nn.logSoftmax(model(params, x), -1).mul(y).sum().mul(-1 / y.shape[0]);
   const update = jax.jit(([params, means, squares], x, y, rate, unbias) => {
     const [value, grads] = jax.valueAndGrad(loss)(refs(params), x, y);
@@ -73,13 +76,23 @@ export function training([x, y, ...start], model) {
   });
   const batch = [x, y].map(load), scalar = (value) => load({ data: Float32Array.of(value), shape: [] });
   const zeros = () => start.map(({ data, shape }) => load({ data: new Float32Array(data.length), shape }));
-  return [async (value) => (await value.data())[0], (value) => value.item()].map((read) => {
+  return () => {
     let state = [start.map(load), zeros(), zeros()], t = 0, value;
+    return () => {
+      t++;
+      [value, state] = update(state, ...refs(batch), scalar(1e-3 / (1 - 0.9 ** t)), scalar(1 / (1 - 0.999 ** t)));
+      return [value, state];
+    };
+  };
+}
+
+export function training(inputs, model) {
+  const start = adamSteps(inputs, model);
+  return [async (value) => (await value.data())[0], (value) => value.item()].map((read) => {
+    const step = start();
     return {
       async run() {
-        t++;
-        [value, state] = update(state, ...refs(batch), scalar(1e-3 / (1 - 0.9 ** t)), scalar(1 / (1 - 0.999 ** t)));
-        const result = await read(value);
+        const [value, state] = step(), result = await read(value);
         await jax.blockUntilReady(state);
         return result;
       },

@@ -1,13 +1,14 @@
 // numpy-ts, with a wasm pool that holds every array, and every temporary disposed.
 
 import * as np from "numpy-ts";
+import { dtypeOf } from "../lib/data.js";
 
 np.configureWasm({ maxMemory: 2000 * 2 ** 20 });
 
 export { np };
 
 export function load({ data, shape }) {
-  const x = np.zeros(shape, data.constructor.name.slice(0, -5).toLowerCase());
+  const x = np.zeros(shape, dtypeOf(data));
   x.data.set(data);
   return x;
 }

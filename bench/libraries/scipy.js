@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
-import { fingerprint } from "../lib/data.js";
+import { dtypeOf, fingerprint } from "../lib/data.js";
 
 const PYTHON = process.env.PYTHON ?? "python3", SCRIPT = fileURLToPath(new URL("time_scipy.py", import.meta.url));
 
@@ -18,7 +18,7 @@ export function timeScipy(code, inputs) {
     const files = inputs.map(({ data, shape }, i) => {
       const path = join(folder, `${i}`);
       writeFileSync(path, data);
-      return { path, shape, dtype: data.constructor.name.replace("Array", "").toLowerCase() };
+      return { path, shape, dtype: dtypeOf(data) };
     });
     const ms = Number(execFileSync(PYTHON, [SCRIPT, JSON.stringify({ ...code, files, result })], { encoding: "utf8" }));
     return { ms, found: fingerprint([new Float64Array(new Uint8Array(readFileSync(result)).buffer)]) };

@@ -1,4 +1,4 @@
-// Call prices with delta, gamma, vega, theta and rho. Lazuli, as in examples/black_scholes.ts, and jax-js differentiate
+// Call prices with delta, gamma, vega, theta and rho. Lazuli, as in examples/lib/black_scholes.ts, and jax-js differentiate
 // the price; NumPy has the closed forms.
 
 import { vectors } from "../lib/data.js";

@@ -2,10 +2,12 @@
 
 import { matrix, pairTask } from "../lib/sparse.js";
 
-export const cases = [{ n: 1e5, perRow: 10 }, { n: 1e4, perRow: 100 }, { n: 1e5, perRow: 10, uneven: true }, {
-  n: 5000,
-  perRow: 10,
-}];
+export const cases = [
+  { n: 1e5, perRow: 10 },
+  { n: 1e4, perRow: 100 },
+  { n: 1e5, perRow: 10, uneven: true },
+  { n: 5000, perRow: 10 },
+];
 export const modes = [{ seen: false }, { seen: true }];
 
 export const inputs = ({ n, perRow, uneven }) => [1, 2].flatMap((seed) => matrix([n, n], perRow, seed, uneven));

@@ -3,10 +3,12 @@
 import { random } from "../lib/data.js";
 import { integers, places, readEntries } from "../lib/sparse.js";
 
-export const cases = [{ n: 1e5, entries: 1e6 }, { n: 1e4, entries: 1e6 }, { n: 1e5, entries: 1e6, uneven: true }, {
-  n: 5000,
-  entries: 5e4,
-}];
+export const cases = [
+  { n: 1e5, entries: 1e6 },
+  { n: 1e4, entries: 1e6 },
+  { n: 1e5, entries: 1e6, uneven: true },
+  { n: 5000, entries: 5e4 },
+];
 
 /** If the rows are `uneven`, their lengths follow a power law. */
 export function inputs({ n, entries, uneven }) {
