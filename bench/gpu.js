@@ -33,24 +33,11 @@ async function measure(task, checkedCall = 1) {
 const rate = (amount, ms) => amount ? Number((amount / ms / 1e6).toPrecision(3)) : "";
 
 console.log(`Adapter: ${lazuli.device.name}\n`);
-printHeader([
-  "Workload",
-  "Lazuli",
-  "GB/s",
-  "GFLOP/s",
-  "jax-js",
-  "GB/s",
-  "GFLOP/s",
-  "Speed-up",
-]);
+printHeader(["Workload", "Lazuli", "GB/s", "GFLOP/s", "jax-js", "GB/s", "GFLOP/s", "Speed-up"]);
 const ratios = [];
 for (const { name, workload, sizes, bytes, flops } of casesOf(small)) {
   const inputs = workload.inputs(sizes);
-  const time = (library) =>
-    measure(
-      workload[library]({ lazuli, jax }[library], inputs, sizes),
-      workload.checkedCall,
-    );
+  const time = (library) => measure(workload[library]({ lazuli, jax }[library], inputs, sizes), workload.checkedCall);
   const cells = (result) =>
     result ? [formatTime(result.ms), rate(bytes, result.ms), rate(flops, result.ms)] : ["", "", ""];
   const own = await time("lazuli"), peer = workload.jax && await time("jax");

@@ -21,10 +21,7 @@ const links = choose(values.link, Object.keys(LINKS), "link"), script = new URL(
 
 function run(runtime, count, link, question) {
   const args = [...LOCAL, "-n", `${count}`, runtime, ...argumentsOf(runtime, script, question)];
-  const output = execFileSync("mpiexec", args, {
-    encoding: "utf8",
-    env: { ...process.env, ...LINKS[link] },
-  });
+  const output = execFileSync("mpiexec", args, { encoding: "utf8", env: { ...process.env, ...LINKS[link] } });
   return JSON.parse(output.trim().split("\n").at(-1));
 }
 

@@ -18,9 +18,8 @@ const allowed = readTable(), base = pathToFileURL(root).href;
 assert.ok(allowed.size > 0, "docs/architecture.md has no table of folders");
 
 const files = listFiles(...[...allowed.keys()].map((folder) => `${folder}*.ts`));
-const everything = `data:text/javascript,${
-  encodeURIComponent(files.map((file) => `import "${base}${file}";`).join(""))
-}`;
+const program = files.map((file) => `import "${base}${file}";`).join("");
+const everything = `data:text/javascript,${encodeURIComponent(program)}`;
 const { modules } = JSON.parse(execFileSync(tool("deno"), ["info", "--json", everything], { maxBuffer: Infinity }));
 const importsOf = new Map(modules.map(({ specifier, dependencies = [] }) => [specifier, dependencies]));
 

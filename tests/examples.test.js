@@ -1,18 +1,19 @@
 // The examples, shortened, as a user runs them.
 
 import { afterAll, expect, test } from "bun:test";
-import { Buffer } from "node:buffer";
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import process from "node:process";
 import { gzipSync, inflateSync } from "node:zlib";
+import { idx } from "./support/files.js";
+import * as native from "./support/native.js";
 import { PATIENCE } from "./support/settings.js";
 
 const ROOT = join(import.meta.dirname, "..");
 const BUN = [process.execPath];
-const DENO = [Bun.which("deno") ?? join(ROOT, "node_modules/.bin/deno"), "run", "--allow-read", "--allow-write"];
+const DENO = [native.DENO, "run", "--allow-read", "--allow-write"];
 
 const folder = mkdtempSync(join(tmpdir(), "lazuli-examples-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -78,11 +79,6 @@ slowTest("the autoencoder learns, and writes a picture", () => {
 });
 
 slowTest("the networks take a user's images of another size", () => {
-  const idx = (shape, valueAt) => {
-    const header = Buffer.alloc(4 + 4 * shape.length);
-    [0x800 + shape.length, ...shape].forEach((word, i) => header.writeUInt32BE(word, 4 * i));
-    return Buffer.concat([header, Uint8Array.from({ length: shape.reduce((a, b) => a * b) }, (_, i) => valueAt(i))]);
-  };
   // Bright on the left or on the right, by turns.
   const images = idx([20, 17, 22], (i) => (i % 22 < 11) === (Math.floor(i / (17 * 22)) % 2 === 0) ? 200 : i % 31);
   for (const prefix of ["train", "t10k"]) {

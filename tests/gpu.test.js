@@ -1,15 +1,19 @@
 // The GPU's tests run in Deno, which has WebGPU. Without an adapter they are skipped.
 
 import { expect, test } from "bun:test";
+import { join } from "node:path";
 import process from "node:process";
-import { fileURLToPath } from "node:url";
+import { DENO } from "./support/native.js";
 import { PATIENCE } from "./support/settings.js";
 
-const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-
 function runSuite(name) {
-  const deno = Bun.which("deno", { PATH: path("../node_modules/.bin") }) ?? "deno";
-  const { exitCode, stdout, stderr } = Bun.spawnSync([deno, "run", "-A", path("gpu/run.js"), name]);
+  const { exitCode, stdout, stderr } = Bun.spawnSync([
+    DENO,
+    "run",
+    "-A",
+    join(import.meta.dirname, "gpu/run.js"),
+    name,
+  ]);
   return { exitCode, output: `${stdout}`, errors: `${stderr}` };
 }
 

@@ -118,9 +118,8 @@ test("a damaged archive or a zip bomb is refused", () => {
 
 test("a sparse archive's parts are checked", () => {
   const read = (format, parts) => () => {
-    const files = Object.entries(parts).map((
-      [name, values],
-    ) => [`${name}.npy`, io.writeNpy(lz.array(values, { dtype: "int64" }))]);
+    const fileOf = (values) => io.writeNpy(lz.array(values, { dtype: "int64" }));
+    const files = Object.entries(parts).map(([name, values]) => [`${name}.npy`, fileOf(values)]);
     return io.readSparseNpz(zipSync({ "format.npy": npy("'|S3'", "()", format), ...Object.fromEntries(files) }));
   };
   expectRefusal(read("csr", { shape: [1, 2], indptr: [0, 1], indices: [2], data: [1] }), "indices[0] is 2");

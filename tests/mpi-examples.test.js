@@ -4,6 +4,7 @@ import { afterAll, expect } from "bun:test";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { idx } from "./support/files.js";
 import { launch, withMpi } from "./support/mpi.js";
 import { RUNTIMES } from "./support/native.js";
 import { PATIENCE } from "./support/settings.js";
@@ -18,11 +19,6 @@ function saved(name, content) {
 
 const noise = (i) => (Math.imul(i + 1, 0x9e3779b1) >>> 8) / 2 ** 24;
 const list = (length, make) => Array.from({ length }, (_, i) => make(i));
-
-function idx(shape, valueAt) {
-  const header = [0, 0, 8, shape.length, ...shape.flatMap((length) => [0, 0, length >> 8, length & 255])];
-  return Uint8Array.from([...header, ...list(shape.reduce((a, b) => a * b), valueAt)]);
-}
 
 function images(count) {
   for (const prefix of ["train", "t10k"]) {

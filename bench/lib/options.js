@@ -12,13 +12,12 @@ export function quit(message) {
 
 /** The options, named by their defaults. One whose default is `false` is a flag, and the others are text. */
 export function readOptions(defaults) {
-  const options = Object.entries(defaults).map((
-    [name, value],
-  ) => [name, { type: value === false ? "boolean" : "string" }]);
+  const typeOf = (name) => defaults[name] === false ? "boolean" : "string", names = Object.keys(defaults);
+  const options = Object.fromEntries(names.map((name) => [name, { type: typeOf(name) }]));
   try {
-    return { ...defaults, ...parseArgs({ options: Object.fromEntries(options) }).values };
+    return { ...defaults, ...parseArgs({ options }).values };
   } catch (error) {
-    quit(`${error.message}\nThe options are --${Object.keys(defaults).join(", --")}.`);
+    quit(`${error.message}\nThe options are --${names.join(", --")}.`);
   }
 }
 

@@ -11,11 +11,9 @@ const LIMIT_MS = 300_000;
 
 export const RUNTIMES = Object.keys(FLAGS);
 
-export const argumentsOf = (
-  runtime,
-  script,
-  question,
-) => [...FLAGS[runtime], fileURLToPath(script), JSON.stringify(question)];
+export function argumentsOf(runtime, script, question) {
+  return [...FLAGS[runtime], fileURLToPath(script), JSON.stringify(question)];
+}
 
 export async function ask(runtime, script, question) {
   const { stdout } = await promisify(execFile)(runtime, argumentsOf(runtime, script, question), { timeout: LIMIT_MS });

@@ -172,15 +172,10 @@ async function tfjs() {
       broadcast: (x, shape) => x.broadcastTo(shape),
     },
     // `tidy` would walk the lists that a reader gives.
-    tasks: (
-      call,
-      operands,
-      _,
-      { name },
-    ) => [{
-      run: name === "toArray" ? () => call(...operands) : () => tf.tidy(() => call(...operands)),
-      free: freeing(isArray, free),
-    }],
+    tasks(call, operands, _, { name }) {
+      const run = () => call(...operands);
+      return [{ run: name === "toArray" ? run : () => tf.tidy(run), free: freeing(isArray, free) }];
+    },
     isArray,
     values: (x) => x.dataSync(),
     free,

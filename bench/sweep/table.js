@@ -21,9 +21,8 @@ export function compare(cell, times) {
   const field = cell.variant === "first-call" ? "first" : "ms", own = times.lazuli[cell.id];
   if (!own?.ms) return { cell, fault: own?.error ?? "not timed" };
   const isStored = ({ ms, found }) => OPERATIONS[cell.name].isView || found.length < ms * ELEMENTS_PER_MS;
-  const rivals = Object.entries(RIVALS).map(([library, name]) => ({ ...times[library][cell.key], name })).filter((
-    rival,
-  ) => rival.ms && isStored(rival)).sort((a, b) => a[field] - b[field]);
+  const results = Object.entries(RIVALS).map(([library, name]) => ({ ...times[library][cell.key], name }));
+  const rivals = results.filter((rival) => rival.ms && isStored(rival)).sort((a, b) => a[field] - b[field]);
   const rival = rivals.find(({ found }) => agree(own.found, found, DRIFT)) ?? rivals[0];
   const witnesses = own.exact ? [own.exact] : rivals.map(({ found }) => found);
   const isWrong = rival && !witnesses.some((witness) => agree(own.found, witness, TOLERANCE));

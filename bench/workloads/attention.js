@@ -5,12 +5,11 @@ import { random } from "../lib/data.js";
 const EPS = 1e-5, MASKED = -1e9;
 
 export const cases = [{ batch: 4, tokens: 256, width: 256, heads: 8 }];
-export const inputs = (
-  { batch, tokens, width },
-) => [
-  random([batch, tokens, width], 1),
-  ...[2, 3, 4, 5].map((seed) => random([width, width], seed, { scale: Math.sqrt(6 / width) })),
-];
+
+export function inputs({ batch, tokens, width }) {
+  const weights = [2, 3, 4, 5].map((seed) => random([width, width], seed, { scale: Math.sqrt(6 / width) }));
+  return [random([batch, tokens, width], 1), ...weights];
+}
 
 export const lazuli = ({ lz, task }, data, { batch, tokens, width, heads }) =>
   task(data, (x, wq, wk, wv, wo) => {

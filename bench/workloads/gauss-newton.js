@@ -14,8 +14,7 @@ export function lazuli({ lz, task }, data, { images }) {
     const params = rest.slice(0, COUNT), v = rest.slice(COUNT);
     const model = ([k1, b1, k2, b2, k3, b3, w, b]) =>
       block(block(block(x, k1, b1), k2, b2), k3, b3).pipe(lz.reshape([images, -1]), lz.matmul(w), lz.add(b));
-    const [, jv] = lz.jvp(model, params, v),
-      [, pullback] = lz.vjp(model, params);
+    const [, jv] = lz.jvp(model, params, v), [, pullback] = lz.vjp(model, params);
     return pullback(jv);
   });
   return task(data, product);
@@ -28,8 +27,7 @@ export function jax({ jax, np, asImages, asWeights, conv, flatten, permuted, poo
     const params = rest.slice(0, COUNT), v = rest.slice(COUNT);
     const model = (k1, b1, k2, b2, k3, b3, w, b) =>
       np.matmul(flatten(block(block(block(x.ref, k1, b1), k2, b2), k3, b3)), w).add(b);
-    const [y, jv] = jax.jvp(model, refs(params), v),
-      [again, pullback] = jax.vjp(model, params);
+    const [y, jv] = jax.jvp(model, refs(params), v), [again, pullback] = jax.vjp(model, params);
     jax.tree.dispose([x, y, again]);
     return pullback(jv);
   });

@@ -5,9 +5,9 @@ import { loadMatrix, matrix } from "../lib/sparse.js";
 
 export const cases = [8, 64].map((width) => ({ n: 2e4, perRow: 50, width }));
 
-export const inputs = (
-  { n, perRow, width },
-) => [...matrix([n, n], perRow, 1), random([n, width], 2, { dtype: "float64" })];
+export function inputs({ n, perRow, width }) {
+  return [...matrix([n, n], perRow, 1), random([n, width], 2, { dtype: "float64" })];
+}
 
 export function lazuli({ lz, task }, data) {
   const a = loadMatrix(lz, data);

@@ -12,9 +12,8 @@ export const lazuli = ({ lz, task }, data) => task(data, (a, b) => lz.sum(lz.squ
 
 export const jax = ({ np, task }, data) => task(data, (a, b) => np.square(a.sub(b)).sum());
 
-export const tfjs = (
-  { task },
-  data,
-) => [task(data, (a, b) => a.squaredDifference(b).sum()), task(data, (a, b) => a.sub(b).square().sum())];
+export function tfjs({ task }, data) {
+  return [task(data, (a, b) => a.squaredDifference(b).sum()), task(data, (a, b) => a.sub(b).square().sum())];
+}
 
 export const numpy = ({ np, t, task }, data) => task(data, (a, b) => t(np.square(t(a.subtract(b)))).sum());

@@ -169,8 +169,7 @@ export class NestPlanner {
 
   #byThreads(outer: readonly Loop[], inner: readonly Loop[], sinks: readonly Store[]): void {
     if (inner.length === 0 && outer.length === 1 && this.#byVectors(outer[0], sinks)) return;
-    const unit = new Loop(tripsOf(outer)),
-      body = inOrder(inner, sinks);
+    const unit = new Loop(tripsOf(outer)), body = inOrder(inner, sinks);
     this.dispatches.push({
       kind: "threads",
       phase: { unit, body: rewriteBody(body, new Rewriter(unflattened(outer, indexOf(unit)))), work: 0 },

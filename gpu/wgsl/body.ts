@@ -168,17 +168,12 @@ export class Body {
     this.#isInLanes ||= lanes > 1;
     this.#depth++;
     emitter.line(`var k${id} = ${lanes > 1 ? "thread" : "0"};`);
-    emitter.block(
-      `for (; k${id} < ${end}; k${id} += ${lanes})`,
-      () => {
-        this.#all(body);
-        for (const { start, run, earlier } of runs) {
-          emitter.line(
-            `if (u32(k${id}) / ${lanes} % ${RUN} == ${RUN - 1}) { ${earlier} += ${run}; ${run} = ${start}; }`,
-          );
-        }
-      },
-    );
+    emitter.block(`for (; k${id} < ${end}; k${id} += ${lanes})`, () => {
+      this.#all(body);
+      for (const { start, run, earlier } of runs) {
+        emitter.line(`if (u32(k${id}) / ${lanes} % ${RUN} == ${RUN - 1}) { ${earlier} += ${run}; ${run} = ${start}; }`);
+      }
+    });
     for (const line of this.bindings.loopCheck(`k${id}`, end)) emitter.line(line);
     for (const { run, earlier } of runs) emitter.line(`${run} += ${earlier};`);
     this.#depth--;

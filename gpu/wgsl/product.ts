@@ -6,6 +6,8 @@ import type { Bindings } from "./bindings.ts";
 /** The rows and columns that a workgroup spans with one vector for each thread. */
 export const SPAN = 64;
 
+const SIZES = ["rows", "columns", "terms", "share", "batches", "groups"];
+
 export interface ProductShape {
   readonly type: string;
   /** Each thread's vectors down and across. */
@@ -42,11 +44,7 @@ export function productMain({ type, vectors, byTerms, sizes, bindings }: Product
 ${tile("right", across)}
 @compute @workgroup_size(256)
 fn main(@builtin(workgroup_id) id: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-  ${
-    ["rows", "columns", "terms", "share", "batches", "groups"].map((name, i) => `let ${name} = ${sizes[i]};`).join(
-      "\n  ",
-    )
-  }
+  ${SIZES.map((name, i) => `let ${name} = ${sizes[i]};`).join("\n  ")}
   let group = i32(id.y * grid.x + id.x);
   if (group >= groups) { return; }
   let thread = i32(local);

@@ -155,9 +155,7 @@ export const requestGpu: (options?: request.GpuOptions) => TaskAttempt<GpuDevice
  * if (device._tag === "Right") fp.toDevice(lz.array([1, 2]), device.right); // a Left of a DeviceError, since it is float64
  * ```
  */
-export const toDevice: <T>(tree: T, device: GpuDevice) => Attempt<T> = /* @__PURE__ */ either(
-  transfer.toDevice,
-);
+export const toDevice: <T>(tree: T, device: GpuDevice) => Attempt<T> = /* @__PURE__ */ either(transfer.toDevice);
 
 /**
  * `toHost`. A GPU's errors come only here.

@@ -16,6 +16,11 @@ class Slot {
   constructor(readonly leaf: NDArray | number | boolean) {}
 }
 
+/** Such a leaf is only compared between the ranks. */
+function stays(leaf: unknown): boolean {
+  return leaf === null || leaf === undefined || typeof leaf === "string";
+}
+
 function checkArray(x: NDArray): NDArray {
   nodeOf(x);
   if (x.device !== "cpu") fail(DeviceError, "takes arrays on the CPU: bring them back with toHost() first");
@@ -47,7 +52,7 @@ export class Parcel {
       if (leaf instanceof NDArray || typeof leaf === "number" || typeof leaf === "boolean") {
         return this.#slots[this.#slots.push(new Slot(leaf)) - 1];
       }
-      if (leaf === null || leaf === undefined || typeof leaf === "string") return leaf;
+      if (stays(leaf)) return leaf;
       return fail(LazuliError, `cannot send ${describe(leaf)}: a leaf is an array, a number or a boolean`);
     }, [tree]);
     this.#visit(withSlots, "");
@@ -74,7 +79,7 @@ export class Parcel {
   with(results: readonly NDArray[]): unknown {
     let next = 0;
     return mapLeaves((leaf) => {
-      if (leaf === null || leaf === undefined || typeof leaf === "string") return leaf;
+      if (stays(leaf)) return leaf;
       const result = results[this.#slots[next++].index];
       return leaf instanceof NDArray ? result : result.toArray();
     }, [this.#tree]);

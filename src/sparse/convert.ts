@@ -73,15 +73,10 @@ export const toDense: Unary<"same"> = /* @__PURE__ */ define("toDense", 1, [], (
 export const toCsr: <X extends NDArray = NDArray & Omitted>(
   x?: X,
 ) => X extends Omitted ? <D extends DType>(x: NDArray<D>) => CsrParts<D> : CsrParts<DTypeOf<X>> =
-  /* @__PURE__ */ define(
-    "toCsr",
-    1,
-    [],
-    (x: NDArray) => {
-      const { shape, rows, columns, values } = entriesOf(x);
-      return { shape, indptr: pointersFor(rows, shape.length === 2 ? shape[0] : 1), indices: columns, values };
-    },
-  );
+  /* @__PURE__ */ define("toCsr", 1, [], (x: NDArray) => {
+    const { shape, rows, columns, values } = entriesOf(x);
+    return { shape, indptr: pointersFor(rows, shape.length === 2 ? shape[0] : 1), indices: columns, values };
+  });
 
 /**
  * The coordinates and values of the entries.

@@ -204,10 +204,7 @@ export const fromDense: WithOptions<"same", { readonly format?: SparseFormat }> 
   ["format"],
   (x: NDArray, { format = "csr" }: { format?: SparseFormat }) => {
     if (!["csr", "csc", "coo"].includes(format)) {
-      fail(
-        LazuliError,
-        `format must be "csr", "csc" or "coo", but is ${describe(format)}`,
-      );
+      fail(LazuliError, `format must be "csr", "csc" or "coo", but is ${describe(format)}`);
     }
     const matrix = sparseOf(toNode(x), format), isMatrix = matrix.shape.length === 2 && !matrix.axes.includes(-1);
     const ordered = isMatrix && format !== "coo" ? matrix.oriented(ORDERS[format][0], 0) : matrix;

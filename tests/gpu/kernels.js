@@ -70,11 +70,10 @@ export default {
   ),
   "sparse products": likeCpu(
     () => [thin([300, 700]), wholes([700]), wholes([700, 20])],
-    (
-      s,
-      w,
-      m,
-    ) => [matmul(transpose(s), matmul(s, w)), matmul(s, m), matmul(s, transpose(s)), sum(add(s, 1), { axis: 1 })],
+    (s, w, m) => {
+      const turned = transpose(s);
+      return [matmul(turned, matmul(s, w)), matmul(s, m), matmul(s, turned), sum(add(s, 1), { axis: 1 })];
+    },
   ),
   "one long sparse row among empty ones does not drift": likeCpu(
     () => {

@@ -35,11 +35,8 @@ function narrow(move, namespace = lz) {
     if (isWide(result)) throw new lz.DTypeError("too wide for the GPU");
     return result;
   };
-  return Object.fromEntries(
-    Object.entries(namespace).map((
-      [name, member],
-    ) => [name, typeof member === "function" ? narrowed(member) : narrow(move, member)]),
-  );
+  const convert = (member) => typeof member === "function" ? narrowed(member) : narrow(move, member);
+  return Object.fromEntries(Object.entries(namespace).map(([name, member]) => [name, convert(member)]));
 }
 
 function small(x) {

@@ -50,3 +50,10 @@ export const sparseMatrices = (least = 0) =>
     const parts = { shape: x.shape, rows, columns, values: kept.map((i) => all[i]), dtype: x.dtype };
     return lz.sparse.fromDense(lz.sparse.fromCoo(parts), { format });
   });
+
+/** An IDX file of unsigned bytes, as MNIST's are. */
+export function idx(shape, valueAt) {
+  const header = [0, 0, 8, shape.length, ...shape.flatMap((length) => [0, 0, length >> 8, length & 255])];
+  const values = Array.from({ length: shape.reduce((a, b) => a * b) }, (_, i) => valueAt(i));
+  return Uint8Array.from([...header, ...values]);
+}

@@ -48,6 +48,10 @@ export function isFilled(cell: string): boolean {
   return cell.trim() !== "";
 }
 
+export function isNumber(cell: string): boolean {
+  return isFilled(cell) && !isText(cell);
+}
+
 /** Whether the numbers among these cells count from 0, as pandas names columns, or are years. */
 export function mayBeNames(cells: readonly string[]): boolean {
   const numbers = cells.filter((cell) => !isText(cell));

@@ -1,10 +1,11 @@
-// Finds a table's delimiter and its header from the first rows.
+// Finds a table's width, its header and where its data starts, from its first rows.
 
 import { describe } from "../../core/check.ts";
 import { malformed } from "../file.ts";
-import { type DecimalMark, isFilled, isText, mayBeNames, spell } from "./cells.ts";
+import { type DecimalMark, isFilled, isNumber, isText, mayBeNames } from "./cells.ts";
 import { unguarded } from "./names.ts";
-import { checkQuotes, isEmpty, type Row, rowsIn, type Text } from "./rows.ts";
+import { checkQuotes, type Row, type Text } from "./rows.ts";
+import { findDelimiter, type Sample, sampleOf } from "./sample.ts";
 
 export interface Layout {
   readonly delimiter: string;
@@ -15,53 +16,6 @@ export interface Layout {
   readonly line: number;
   /** Whether the first column has numbers, so that no row of data can start with #. */
   readonly startsWithNumbers: boolean;
-}
-
-/** The first wins a tie. */
-const DELIMITERS = ["\t", ";", "|", ",", " "], SAMPLE_ROWS = 60, SAMPLE_CHARACTERS = 2 ** 18;
-
-/** The first rows that hold something, and the comment just before the first. */
-interface Sample {
-  readonly delimiter: string;
-  readonly rows: Row[];
-  readonly comment?: Row;
-}
-
-function sampleOf(file: Text, delimiter: string, longest?: number): Sample {
-  const rows: Row[] = [];
-  let comment: Row | undefined, size = 0;
-  for (const row of rowsIn(file, delimiter, { longest })) {
-    if (row.isComment) comment = rows.length === 0 ? row : comment;
-    else if (!isEmpty(row) && !/^sep=.$/.test(row.text)) {
-      size += row.text.length;
-      if (rows.push(row) >= (size < SAMPLE_CHARACTERS ? SAMPLE_ROWS : 5)) break;
-    }
-  }
-  return { delimiter, rows, comment };
-}
-
-const isNumber = (cell: string) => isFilled(cell) && !isText(cell);
-
-/** Spaces are also in titles, and between the thousands of numbers that tabs set apart. */
-function isSpacedNumbers({ cells, text }: Row): boolean {
-  return cells.every(isNumber) && !(text.includes("\t") && text.split("\t").every(isNumber));
-}
-
-/** How many numbers the delimiter sets apart. */
-function score({ delimiter, rows }: Sample): number {
-  const split = rows.filter((row) => row.cells.length > 1 && (delimiter !== " " || isSpacedNumbers(row)));
-  const numbers = split.reduce((sum, { cells }) => sum + cells.slice(0, 1000).filter(isNumber).length, 0);
-  return numbers || (split.length > 0 && split.at(-1) === rows.at(-1) && !split.at(-1)!.fault ? 0.5 : 0);
-}
-
-function findDelimiter(file: Text, decimal: DecimalMark | undefined): string {
-  // With the wrong delimiter a quote may never close, so rows are cut.
-  const samples = DELIMITERS.map((delimiter) => sampleOf(file, delimiter, SAMPLE_CHARACTERS));
-  const scores = samples.map(score), best = Math.max(...scores), { delimiter, rows } = samples[scores.indexOf(best)];
-  if (decimal !== ",") return best > 0 ? delimiter : ",";
-  const split = rows.filter(({ cells }) => cells.length > 1 && cells.some(isNumber));
-  const isOneColumn = split.every(({ text }) => spell(text, ",") !== undefined);
-  return best === 0 || (delimiter === "," && isOneColumn) ? ";" : delimiter;
 }
 
 /** The commonest length among rows with numbers, and of equals the first. */
@@ -76,6 +30,10 @@ const filledOf = ({ cells }: Row) => cells.filter(isFilled);
 const isFlag = (cell: string) => /^\s*(true|false)\s*$/i.test(cell);
 const quotesIn = (text: string) => text.split('"').length - 1;
 const isAllText = (row: Row) => filledOf(row).length > 0 && filledOf(row).every(isText);
+
+function refuseAsUnclear({ line, text }: Row, options: string): never {
+  return malformed(`line ${line}`, `${describe(text)} may be names or data. Pass ${options}.`);
+}
 
 /** Whether a row that holds numbers, or what look like them, names the columns all the same. */
 function isNumericHeader([first, ...others]: Row[], width: number): boolean {
@@ -93,15 +51,11 @@ function isNumericHeader([first, ...others]: Row[], width: number): boolean {
   if (isWords && cells.some(isText) && (odd !== undefined || cells.some(isOddFlag))) return true;
   const hasFractions = others.every((row) => row.cells.some((cell) => /[.,]/.test(cell)));
   if (mayBeNames(cells) && (hasFractions || cells.some(isText))) {
-    malformed(
-      `line ${first.line}`,
-      `${describe(text)} may be names or data. Pass { header: true } or { header: false }.`,
-    );
+    refuseAsUnclear(first, "{ header: true } or { header: false }");
   }
-  return odd !== undefined && malformed(
-    `line ${first.line}`,
-    `${describe(odd)} is not a number, but others in its row are. If the row names the columns, pass { header: true }.`,
-  );
+  if (odd === undefined) return false;
+  const advice = "If the row names the columns, pass { header: true }.";
+  return malformed(`line ${first.line}`, `${describe(odd)} is not a number, but others in its row are. ${advice}`);
 }
 
 /** Whether there is a blank line or a comment between them. */
@@ -120,12 +74,7 @@ function refuseIfData(rows: Row[], at: number, header: boolean | undefined): voi
   const isAmongData = before?.cells.length === row.cells.length && !areApart(rows[at - 1], row) &&
     resembles(before, after ?? before);
   if (!isAmongData && (header || !resembles(row, next))) return;
-  malformed(
-    `line ${row.line}`,
-    `${describe(row.text)} may be names or data. Pass { header: false }, or { header: true, skipLines: ${
-      row.line - 1
-    } }.`,
-  );
+  refuseAsUnclear(row, `{ header: false }, or { header: true, skipLines: ${row.line - 1} }`);
 }
 
 /** The place among `rows` of the header, or else of the first row of data. */

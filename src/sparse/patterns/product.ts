@@ -38,9 +38,7 @@ function partial(wanted: number, operands: readonly Node[], patterns: readonly P
   const all = [LEFT, RIGHT, RESULT], roles = all.filter((role) => role !== wanted), { count } = patterns[wanted];
   const structure = patterns.flatMap((pattern) => [pattern.pointerNode, pattern.indexNode]);
   const params = [wanted, patterns[RESULT].columns, ...patterns.map(({ count }) => count)];
-  const forward = (values: Node[]) => [
-    routine(PRODUCT, values[0].dtype, [count], [...values, ...structure], params),
-  ];
+  const forward = (values: Node[]) => [routine(PRODUCT, values[0].dtype, [count], [...values, ...structure], params)];
   return withPullback(operands, forward, (inputs, _, [cotangent], input) => {
     const others = all.filter((role) => role !== roles[input]);
     return partial(roles[input], others.map((role) => role === wanted ? cotangent : inputs[1 - input]), patterns);

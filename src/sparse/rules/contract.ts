@@ -23,8 +23,7 @@ function sparseProduct(a: Matrix, b: Matrix, summed: readonly number[], span: Sh
   ) return;
   // (AB)ᵀ = BᵀAᵀ: take the order that needs fewer transposes.
   const [first, second] = a.axes[0] === inner && b.axes[1] === inner ? [b, a] : [a, b];
-  const left = first.oriented(inner, 1),
-    right = second.oriented(inner, 0);
+  const left = first.oriented(inner, 1), right = second.oriented(inner, 0);
   const { pattern, values } = product(left.values, right.values, left.pattern, right.pattern);
   const shape = span.map((length, axis) => axis === inner ? 1 : length);
   return a.with({ pattern, values, fill: scalar(0, values.dtype), shape, axes: [left.axes[0], right.axes[1]] }).node;
