@@ -6,7 +6,7 @@ import { describe, fail } from "../core/check.ts";
 import { NDArray, nodeOf } from "../core/ndarray.ts";
 import { mapLeaves } from "../core/tree.ts";
 import { array } from "../ops/create.ts";
-import { toDense } from "../sparse/convert.ts";
+import { matrixOf } from "../sparse/matrix.ts";
 import { isTracing } from "../trace/program.ts";
 import type { Place } from "./agreement.ts";
 
@@ -22,11 +22,11 @@ function stays(leaf: unknown): boolean {
 }
 
 function checkArray(x: NDArray): NDArray {
-  nodeOf(x);
+  const matrix = matrixOf(nodeOf(x));
   if (x.device !== "cpu") fail(DeviceError, "takes arrays on the CPU: bring them back with toHost() first");
-  if (x.format === "dense") return x;
-  // Whether a product gives a sparse vector can depend on the length of a rank's share.
-  if (x.ndim < 2) return toDense(x);
+  // A dense function of a sparse array is held as one. Whether a product gives a sparse vector can depend on the length
+  // of a rank's share.
+  if (x.format === "dense" || x.ndim < 2) return matrix ? new NDArray(matrix.dense(true)) : x;
   return fail(LazuliError, "takes no sparse matrix: use sparse.toDense(), or send the parts that sparse.toCoo() gives");
 }
 

@@ -51,6 +51,8 @@ const uneven = treeOf(DTYPES, (rank) => [1, 0, 2, 1][rank]);
 same(world.allGather(uneven(rank)), lz.treeMap((...shares) => lz.concat(shares), ...ofAll(uneven)));
 same(world.allGather(lz.array(rank)), lz.arange(size, { dtype: "float64" }));
 same(world.allReduce(rank ? lz.array([1, 0, 0]) : lz.sparse.fromDense(lz.array([1, 0, 2]))), lz.array([size, 0, 2]));
+const filled = (rank) => lz.add(lz.sparse.fromDense(lz.array([[0, rank], [2, 0]])), 1);
+same(world.allGather(filled(rank)), lz.concat(ofAll(filled)));
 
 // Views, and more small leaves than one message takes.
 const many = (rank) => Array.from({ length: 20 }, (_, i) => lz.matrixTranspose(sample(rank + i, "float64", [80, 100])));
