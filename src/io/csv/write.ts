@@ -35,6 +35,12 @@ function headerOf(columns: unknown, width: number, delimiter: string): string {
   return `${papa.unparse([names.map(guarded)], { delimiter, quotes: true })}\n`;
 }
 
+/** One column shows no delimiter, so there a bare decimal comma would pass for one. */
+function withComma(number: string, width: number): string {
+  const cell = number.replace(".", ",");
+  return width === 1 && cell !== number ? `"${cell}"` : cell;
+}
+
 function write(given: unknown, style: CsvStyle): Uint8Array {
   const table = given instanceof NDArray
     ? { values: given }
@@ -45,17 +51,11 @@ function write(given: unknown, style: CsvStyle): Uint8Array {
   if (delimiter.includes(decimal)) fail(LazuliError, "the delimiter and the decimal mark must differ");
   if (width === 0 && rows > 0) fail(ShapeError, "a row needs at least one column");
   const plain = printerOf(keepingName(() => x.toTypedArray())), output = new Output();
-  // One column shows no delimiter, so there a bare decimal comma would pass for one.
-  const withComma = (text: string) =>
-    width === 1 && text.includes(".") ? `"${text.replace(".", ",")}"` : text.replace(".", ",");
-  const localised = decimal === "." ? (text: string) => text : withComma,
-    local = (index: number) => localised(plain(index));
-  let print = local;
   if (table.columns !== undefined) output.add(headerOf(table.columns, width, delimiter));
   // A first row that a reader could take for names starts with a fraction.
-  else if (isFloat(x.dtype) && rows > 1 && mayBeNames(range(width).map(plain))) {
-    print = (index) => index === 0 ? localised(`${plain(0)}.0`) : local(index);
-  }
+  const isNameLike = table.columns === undefined && isFloat(x.dtype) && rows > 1 && mayBeNames(range(width).map(plain));
+  const digits = isNameLike ? (index: number) => index === 0 ? `${plain(0)}.0` : plain(index) : plain;
+  const print = decimal === "." ? digits : (index: number) => withComma(digits(index), width);
   for (let row = 0, at = 0; row < rows; row++) {
     for (let column = 1; column <= width; column++) output.add(print(at++) + (column < width ? delimiter : "\n"));
   }
