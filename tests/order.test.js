@@ -181,6 +181,18 @@ test.each(DTYPES)("the flat argmax and argmin of a view of %s are those of its c
   }
 });
 
+test("nonzero and compress find every flag, at any length and density", () => {
+  const dice = new Dice(6);
+  for (const [length, density] of [...range(12), 1001].flatMap((n) => [0, 0.3, 0.9, 1].map((p) => [n, p]))) {
+    const flags = range(length).map(() => dice.chance(density)), mask = lz.array(flags, { dtype: "bool" });
+    const expected = range(length).filter((i) => flags[i]);
+    expect([lz.nonzero(mask)[0].toArray(), lz.compress(lz.arange(length), mask).toArray()]).toEqual([
+      expected,
+      expected,
+    ]);
+  }
+});
+
 test("selections have derivatives, also inside a function that was compiled before", () => {
   const x = lz.array([5, 1, 9, 3, 7, 2, 8, 0, 4, 6]);
   const cases = [

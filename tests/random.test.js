@@ -70,7 +70,10 @@ test("a permutation is the order of 64 random bits", () => {
   // So many elements have some equal first words.
   const n = 200_000, [upper, lower] = wordsOf(key(7), n);
   expect(new Set(upper).size).toBeLessThan(n);
-  expectSame(permutation(key(7), n).toArray(), range(n).sort((i, j) => upper[i] - upper[j] || lower[i] - lower[j]));
+  for (const length of [1000, n]) {
+    const expected = range(length).sort((i, j) => upper[i] - upper[j] || lower[i] - lower[j]);
+    expectSame(permutation(key(7), length).toArray(), expected);
+  }
 });
 
 test("split and permutation give the same when the key is traced", () => {

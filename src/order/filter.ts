@@ -29,10 +29,18 @@ function countFlags(flags: Uint8Array): number {
 
 /** With no branch: each position is written, and stays only if its flag is set. */
 function writePositions(flags: Uint8Array, target: Int32Array): void {
-  for (let i = 0, next = 0, count = target.length; next < count; i++) {
+  const count = target.length;
+  let i = 0, next = 0;
+  // Flags are read four at a time, since a load waits for the address of the store before it.
+  for (; next + 4 <= count; i += 4) {
+    const a = next + flags[i] | 0, b = a + flags[i + 1] | 0, c = b + flags[i + 2] | 0, d = c + flags[i + 3] | 0;
     target[next] = i;
-    next = next + flags[i] | 0;
+    target[a] = i + 1;
+    target[b] = i + 2;
+    target[c] = i + 3;
+    next = d;
   }
+  for (; next < count; next += flags[i++]) target[next] = i;
 }
 
 /** The flat positions at which a mask holds. */
