@@ -37,11 +37,10 @@ export type { LayerNormOptions } from "./nn/losses.ts";
 export type { Pool } from "./nn/pooling.ts";
 export type { Pair } from "./nn/windows.ts";
 export type { Data, DataType, Numbers } from "./ops/array.ts";
-export type { AxisOption, Join, Split, Unstack } from "./ops/assemble.ts";
+export type { Join, Split, Unstack } from "./ops/assemble.ts";
 export type { MapElements, ZipWith } from "./ops/callback.ts";
 export type {
   AsType,
-  DTypeOption,
   MakeArray,
   MakeEye,
   MakeFull,
@@ -53,11 +52,11 @@ export type {
 } from "./ops/create.ts";
 export type { Meshgrid, MeshgridOptions } from "./ops/grids.ts";
 export type { Accumarray, Accumulated, Indices } from "./ops/indexing.ts";
+export type { AxesOption, AxisOption, DTypeOption } from "./ops/options.ts";
 export type { PadOptions, PadWidths } from "./ops/pad.ts";
 export type { ReduceOptions, SumOptions, VarianceOptions } from "./ops/reduce.ts";
 export type { AllClose, Clip, Tolerance, Where } from "./ops/select.ts";
 export type { Bincount, BincountOptions, Bins, CovOptions } from "./ops/statistics.ts";
-export type { AxesOption } from "./ops/views.ts";
 export type { Rate, States } from "./optim/first_order.ts";
 export type { Interp, InterpOptions } from "./order/interpolate.ts";
 export type { SortOptions, Top, TopK } from "./order/sort.ts";

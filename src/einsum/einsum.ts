@@ -21,7 +21,7 @@ import { mul } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import type { Binary, Combined, Common, Operand } from "../core/types.ts";
 import { factorsOf } from "../ops/contract.ts";
-import type { DTypeOption } from "../ops/create.ts";
+import type { DTypeOption } from "../ops/options.ts";
 import { spread } from "../ops/views.ts";
 import { type Step, stepsOf, summed } from "./steps.ts";
 import { parseSubscripts } from "./subscripts.ts";

@@ -8,8 +8,8 @@ import * as transfer from "../device/transfer.ts";
 import * as normal from "../linalg/normal.ts";
 import * as solvers from "../linalg/solve.ts";
 import type { VectorOption } from "../linalg/system.ts";
-import type { AxisOption } from "../ops/assemble.ts";
 import * as indexing from "../ops/indexing.ts";
+import type { AxisOption } from "../ops/options.ts";
 import { type Attempt, either, type TaskAttempt, taskEither } from "./attempt.ts";
 
 /** A function of one matrix that may fail. */

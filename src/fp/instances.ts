@@ -11,10 +11,11 @@ import { sameShape, type Shape } from "../../fusion/shape.ts";
 import { begin, checkDType, checkOptions, checkShape, fail } from "../core/check.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { mergeNormalEquations, type NormalEquation } from "../linalg/normal.ts";
-import { type AxisOption, concat } from "../ops/assemble.ts";
+import { concat } from "../ops/assemble.ts";
 import { add, equal, logicalAnd, logicalOr, maximum, minimum, multiply, subtract } from "../ops/binary.ts";
 import { matmul } from "../ops/contract.ts";
 import { eye, full, ones, zeros } from "../ops/create.ts";
+import type { AxisOption } from "../ops/options.ts";
 import { all } from "../ops/reduce.ts";
 import { isnan } from "../ops/unary.ts";
 

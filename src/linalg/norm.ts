@@ -9,7 +9,7 @@ import { define } from "../core/define.ts";
 import { eq, ne, select, square } from "../core/formula.ts";
 import { toFloatNode, toNode } from "../core/operand.ts";
 import type { Operand, WithOptions } from "../core/types.ts";
-import type { DTypeOption } from "../ops/create.ts";
+import type { DTypeOption } from "../ops/options.ts";
 import { checkNotEmpty, countOf, forSum, type ReduceOptions } from "../ops/reduce.ts";
 import { diagonal, moved } from "../ops/views.ts";
 import { singularValuesOf } from "./decompose.ts";

@@ -10,11 +10,10 @@ import { add, binary, div, eq, le, lt, mul, neg, select, sub } from "../core/for
 import type { NDArray } from "../core/ndarray.ts";
 import { toFloatNode, toIndexNode } from "../core/operand.ts";
 import type { Operand, Unary, WithOptions } from "../core/types.ts";
-import { chosenType, type DTypeOption } from "../ops/create.ts";
 import { type Indices, taken } from "../ops/indexing.ts";
-import { peakOf, sortedAxes } from "../ops/reduce.ts";
+import { type AxesOption, chosenType, type DTypeOption, sortedAxes } from "../ops/options.ts";
+import { peakOf } from "../ops/reduce.ts";
 import { unary } from "../ops/unary.ts";
-import type { AxesOption } from "../ops/views.ts";
 
 /** The type of `oneHot`. */
 export interface OneHot<F extends FloatType> {

@@ -9,8 +9,8 @@ import { add, div, mul, neg, select, square, sub } from "../core/formula.ts";
 import { commonType, floatType, toFloatNode, toIndexNode, toNodeAs } from "../core/operand.ts";
 import type { Binary, Operand, WithArguments, WithOptions } from "../core/types.ts";
 import type { Indices } from "../ops/indexing.ts";
+import type { AxesOption } from "../ops/options.ts";
 import { meanOf } from "../ops/reduce.ts";
-import type { AxesOption } from "../ops/views.ts";
 import { isClass, logSoftmaxOf, rowAxes } from "./activations.ts";
 
 /** The options of `layerNorm`. The default axis is the last. */

@@ -21,14 +21,9 @@ import type { NDArray } from "../core/ndarray.ts";
 import { commonType, toNode, toNodeAs } from "../core/operand.ts";
 import type { Common, DTypeOf, Operand, OperandLike, WithArguments, WithOptions } from "../core/types.ts";
 import { diagonalOffsets, offsetNode } from "./create.ts";
+import type { AxesOption, AxisOption } from "./options.ts";
 import { indexed } from "./slice.ts";
-import { type AxesOption, reshaped, spread } from "./views.ts";
-
-/** An option that names one axis. */
-export interface AxisOption {
-  /** Negative axes count from the end. */
-  readonly axis?: number;
-}
+import { reshaped, spread } from "./views.ts";
 
 /** The type of `concat` and `stack`. */
 export type Join = <const X extends readonly Operand[] | AxisOption | undefined = undefined>(

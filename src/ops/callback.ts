@@ -12,7 +12,7 @@ import type { Item, NDArray } from "../core/ndarray.ts";
 import { commonType, toNode } from "../core/operand.ts";
 import { deviceOf } from "../core/runtime.ts";
 import type { Common, DTypeOf, Operand } from "../core/types.ts";
-import { chosenType, type DTypeOption } from "./create.ts";
+import { chosenType, type DTypeOption } from "./options.ts";
 
 /** The type of `map`. */
 export interface MapElements {

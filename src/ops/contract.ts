@@ -9,8 +9,7 @@ import { define } from "../core/define.ts";
 import { mul } from "../core/formula.ts";
 import { commonType, toNodeAs } from "../core/operand.ts";
 import type { Binary, Operand } from "../core/types.ts";
-import type { AxisOption } from "./assemble.ts";
-import { chosenType, type DTypeOption } from "./create.ts";
+import { type AxisOption, chosenType, type DTypeOption } from "./options.ts";
 import { moved, reshaped, spread } from "./views.ts";
 
 /** The operands in the dtype that their products add up in. */

@@ -1,7 +1,7 @@
 // Functions that make arrays. Only `array` stores anything: the others are expressions.
 
 import { type DType, type FloatType, isFloat } from "../../fusion/dtype.ts";
-import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
+import { LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { arrange, broadcast, cast, filled, iota, map, scalar } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
 import type { Shape } from "../../fusion/shape.ts";
@@ -22,12 +22,7 @@ import { type NDArray, Scalar } from "../core/ndarray.ts";
 import { toNode, toNodeAs } from "../core/operand.ts";
 import type { DTypeOf, Operand } from "../core/types.ts";
 import { type Data, type DataType, fromData, toElementOf } from "./array.ts";
-
-/** The option that chooses a result's dtype. */
-export interface DTypeOption<D extends DType = DType> {
-  /** The result's dtype. */
-  readonly dtype?: D;
-}
+import { chosenType, type DTypeOption } from "./options.ts";
 
 /** The type of `array`, where JS numbers become `F`. */
 export type MakeArray<F extends FloatType> = <const T extends Data, D extends DType = DataType<T, F>>(
@@ -91,17 +86,6 @@ export type MakeLike<Rest extends unknown[] = []> = <X extends Operand, D extend
   x: X,
   ...rest: [...Rest, options?: DTypeOption<D>]
 ) => NDArray<NoInfer<D>>;
-
-/** The dtype that the options name, if they do. */
-export function chosenType({ dtype }: DTypeOption, fallback: DType): DType {
-  return dtype === undefined ? fallback : checkDType(dtype);
-}
-
-/** The same, for a result that must be a float. */
-export function chosenFloat(options: DTypeOption, fallback: DType): DType {
-  const dtype = chosenType(options, fallback);
-  return isFloat(dtype) ? dtype : fail(DTypeError, `dtype must be float32 or float64, but is ${dtype}`);
-}
 
 function fullOf(shape: Shape, value: Operand | bigint, dtype: DType): Node {
   const node = typeof value === "object" ? toNodeAs(value, dtype) : scalar(toElementOf(value, dtype), dtype);

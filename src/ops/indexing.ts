@@ -11,8 +11,7 @@ import { define } from "../core/define.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { toIndexNode, toNode, toNodeAs, toNodeFor } from "../core/operand.ts";
 import type { ArrayOf, DTypeOf, FloatOr, IntegerType, Operand, WithArguments } from "../core/types.ts";
-import type { AxisOption } from "./assemble.ts";
-import { chosenType, type DTypeOption } from "./create.ts";
+import { type AxisOption, chosenType, type DTypeOption, soleAxis } from "./options.ts";
 import { reshaped } from "./views.ts";
 
 /** Indices along an axis. Negative ones count from its end. */
@@ -34,12 +33,6 @@ export interface Accumarray {
   ): (indices: Indices) => NDArray<D>;
   <V extends Operand>(indices: Indices, values: V, options: { readonly size: number }): Accumulated<V>;
   <V extends Operand>(values: V, options: { readonly size: number }): (indices: Indices) => Accumulated<V>;
-}
-
-/** An axis that must be named unless there is only one. */
-export function soleAxis({ shape }: Node, axis: number | undefined): number {
-  if (axis === undefined && shape.length > 1) fail(ShapeError, `needs an axis for shape ${showShape(shape)}`);
-  return checkAxis(axis ?? 0, shape);
 }
 
 function checkIndexable(shape: Shape, axis: number, indices: Node): void {

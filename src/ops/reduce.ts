@@ -5,13 +5,13 @@ import { ShapeError } from "../../fusion/errors.ts";
 import { alias, cast, gather, map, measure, reduce, reducedShape, reshape } from "../../fusion/graph/build.ts";
 import { type Node, structureOf } from "../../fusion/graph/node.ts";
 import { MAX_LENGTH, range, showShape } from "../../fusion/shape.ts";
-import { type Axes, checkAxes, checkFlag, checkNumber, fail } from "../core/check.ts";
+import { type Axes, checkFlag, checkNumber, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { add, div, isFinite, mul, select, square, sub } from "../core/formula.ts";
 import { floatType, toNode } from "../core/operand.ts";
 import { bufferOf, computeAll } from "../core/runtime.ts";
 import type { Operand, Rule, WithOptions } from "../core/types.ts";
-import { chosenFloat, chosenType, type DTypeOption } from "./create.ts";
+import { chosenFloat, chosenType, type DTypeOption, sortedAxes } from "./options.ts";
 import { reshaped } from "./views.ts";
 
 /** The options of every reduction. */
@@ -35,11 +35,6 @@ export interface VarianceOptions extends SumOptions {
 const LONG_ROW = 16;
 
 type Body<O> = (x: Node, axes: number[], keepdims: boolean, options: O) => Node;
-
-export function sortedAxes(given: Axes | undefined, { shape }: Node): number[] {
-  const axes = checkAxes(given, shape);
-  return given === undefined || axes.length < 2 ? axes : axes.sort((a, b) => a - b);
-}
 
 function reduction<R extends Rule, O extends ReduceOptions>(
   name: string,

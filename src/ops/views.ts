@@ -19,12 +19,7 @@ import {
 import { define } from "../core/define.ts";
 import { toNode } from "../core/operand.ts";
 import type { Operand, WithArguments, WithOptions } from "../core/types.ts";
-
-/** An option that names one axis or several. */
-export interface AxesOption {
-  /** Negative axes count from the end. */
-  readonly axis?: Axes;
-}
+import type { AxesOption } from "./options.ts";
 
 /** A user's shape for the elements of `source`, with its one -1 worked out. */
 export function resolveShape(given: Shape | number, source: Shape): Shape {

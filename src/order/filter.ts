@@ -11,7 +11,7 @@ import type { NDArray } from "../core/ndarray.ts";
 import { toNode } from "../core/operand.ts";
 import { backend, elementsOf } from "../core/runtime.ts";
 import type { OfArray, Operand, WithArguments } from "../core/types.ts";
-import type { AxisOption } from "../ops/assemble.ts";
+import type { AxisOption } from "../ops/options.ts";
 import { reshaped, spread } from "../ops/views.ts";
 
 /** An `int32` vector that `fill` writes now. */

@@ -7,9 +7,7 @@ import { ne, sub } from "../core/formula.ts";
 import { toNode } from "../core/operand.ts";
 import { bounded } from "../core/runtime.ts";
 import type { Operand, WithOptions } from "../core/types.ts";
-import type { AxisOption } from "../ops/assemble.ts";
-import type { DTypeOption } from "../ops/create.ts";
-import { soleAxis } from "../ops/indexing.ts";
+import { type AxisOption, type DTypeOption, soleAxis } from "../ops/options.ts";
 import { forSum } from "../ops/reduce.ts";
 
 function cumulative(name: string, op: "add" | "multiply"): WithOptions<"sum", AxisOption & DTypeOption> {

@@ -9,7 +9,7 @@ import { define, wrap } from "../core/define.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { commonType, toNode, toNodeAs } from "../core/operand.ts";
 import type { Binary, DTypeOf, Operand, WithOptions } from "../core/types.ts";
-import type { AxisOption } from "../ops/assemble.ts";
+import type { AxisOption } from "../ops/options.ts";
 import { moved } from "../ops/views.ts";
 import { openTapes } from "../trace/tape.ts";
 import { rowOrder } from "./rows.ts";

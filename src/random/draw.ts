@@ -11,7 +11,7 @@ import { add, binary, eq, lt, mul, select, sub } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { checkFits, toNodeAs } from "../core/operand.ts";
 import type { Operand } from "../core/types.ts";
-import { chosenFloat, chosenType, type DTypeOption } from "../ops/create.ts";
+import { chosenFloat, chosenType, type DTypeOption } from "../ops/options.ts";
 import { below, bitsOf, positiveUnit, unit } from "./bits.ts";
 import type { FromKey, Key } from "./keys.ts";
 import { orderOfWords } from "./shuffle.ts";
