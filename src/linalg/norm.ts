@@ -11,7 +11,8 @@ import { toFloatNode, toNode } from "../core/operand.ts";
 import type { Operand, WithOptions } from "../core/types.ts";
 import type { DTypeOption } from "../ops/options.ts";
 import { checkNotEmpty, countOf, forSum, type ReduceOptions } from "../ops/reduce.ts";
-import { diagonal, moved } from "../ops/views.ts";
+import { diagonalOf, moved } from "../ops/views.ts";
+import { openTapes } from "../trace/tape.ts";
 import { singularValuesOf } from "./decompose.ts";
 
 /** The options of `norm`. One axis makes vectors and two make matrices. */
@@ -20,14 +21,20 @@ export interface NormOptions extends ReduceOptions {
   readonly ord?: number | "fro" | "nuc";
 }
 
-/** `root` of a sum of powers. At zero, where a root has no derivative, it gives the subgradient 0. */
-function rooted(sum: Node, root: (sum: Node) => Node): Node {
+/** The root of a sum of powers. At zero, where a root has no derivative, it gives the subgradient 0. */
+function rootOf(sum: Node, ord: number): Node {
+  const root = (x: Node) => ord === 2 ? map("sqrt", x) : power(x, 1 / ord);
+  if (openTapes.length === 0) return root(sum);
   const isZero = eq(sum, 0);
-  return select(isZero, 0, root(select(isZero, 1, sum)));
+  return select(isZero, ord > 0 ? 0 : Infinity, root(select(isZero, 1, sum)));
 }
 
-function euclidean(x: Node, axes: readonly number[]): Node {
-  return rooted(reduce("add", square(x), axes, true), (sum) => map("sqrt", sum));
+function power(base: Node, exponent: number): Node {
+  return map("pow", base, scalar(exponent, base.dtype));
+}
+
+function euclidean(x: Node, axes: readonly number[], keepdims: boolean): Node {
+  return rootOf(reduce("add", square(x), axes, keepdims), 2);
 }
 
 /** The largest of magnitudes if `ord` is positive, else the smallest. */
@@ -41,12 +48,12 @@ function vectorNorm(x: Node, axis: number, ord: unknown): Node {
   if (typeof ord !== "number" || Number.isNaN(ord)) {
     fail(LazuliError, `the ord of a vector must be a number, but is ${describe(ord)}`);
   }
-  if (ord === 2) return euclidean(x, [axis]);
+  if (ord === 2) return euclidean(x, [axis], true);
   if (ord === 0) return reduce("add", cast(ne(x, 0), x.dtype), [axis], true);
-  const sizes = map("abs", x), power = (base: Node, exponent: number) => map("pow", base, scalar(exponent, x.dtype));
+  const sizes = map("abs", x);
   if (ord === 1) return reduce("add", sizes, [axis], true);
   if (!Number.isFinite(ord)) return extreme(sizes, axis, ord);
-  return rooted(reduce("add", power(sizes, ord), [axis], true), (sum) => power(sum, 1 / ord));
+  return rootOf(reduce("add", power(sizes, ord), [axis], true), ord);
 }
 
 function matrixNorm(x: Node, [rows, columns]: readonly number[], ord: unknown): Node {
@@ -71,9 +78,10 @@ export const norm: WithOptions<"float", NormOptions> = /* @__PURE__ */ define(
   1,
   ["ord", "axis", "keepdims"],
   (given: Operand, { ord, axis, keepdims }: NormOptions) => {
-    const x = toFloatNode(given), axes = checkAxes(axis, x.shape), sorted = [...axes].sort((a, b) => a - b);
-    const shape = reducedShape(x.shape, sorted, checkFlag(keepdims, "keepdims"));
-    if (ord === undefined || (ord === "fro" && axes.length === 2)) return reshape(euclidean(x, sorted), shape);
+    const x = toFloatNode(given), axes = checkAxes(axis, x.shape), keeps = checkFlag(keepdims, "keepdims");
+    const sorted = Array.isArray(axis) ? axes.toSorted((a, b) => a - b) : axes;
+    if (ord === undefined || (ord === "fro" && axes.length === 2)) return euclidean(x, sorted, keeps);
+    const shape = reducedShape(x.shape, sorted, keeps);
     if (axes.length === 1) return reshape(vectorNorm(x, axes[0], ord), shape);
     if (axes.length === 2) return reshape(matrixNorm(x, axes, ord), shape);
     return fail(ShapeError, `with an ord, it takes one or two axes of shape ${showShape(x.shape)}, not ${axes.length}`);
@@ -92,9 +100,8 @@ export const trace: WithOptions<"sum", DTypeOption & { readonly offset?: number 
   1,
   ["offset", "dtype"],
   (x: Operand, options: DTypeOption & { offset?: number }) => {
-    const { shape } = toNode(x), offset = checkInteger(options.offset ?? 0, "offset");
-    checkRank(shape, 2);
-    const elements = toNode(diagonal(x, { offset }));
-    return reduce("add", forSum(elements, options), [shape.length - 2]);
+    const node = toNode(x), offset = checkInteger(options.offset ?? 0, "offset");
+    checkRank(node.shape, 2);
+    return reduce("add", forSum(diagonalOf(node, offset), options), [node.shape.length - 2]);
   },
 );
