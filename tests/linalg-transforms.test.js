@@ -19,6 +19,7 @@ const FUNCTIONS = {
   choleskySolve: (l) => linalg.choleskySolve(l, lz.sin(l)),
   solveNormalEquation: (a) => linalg.solveNormalEquation({ ata: a, atb: lz.sin(a) }, { ridge: linalg.trace(a) }),
   normalEquation: (a) => linalg.normalEquation(a, a, { weights: lz.diagonal(a) }).ata,
+  "lstsq by b": (b) => linalg.lstsq(lz.slice(B, [0]), b),
   cholesky: linalg.cholesky,
   inv: linalg.inv,
   det: linalg.det,
@@ -53,6 +54,7 @@ describe("derivatives", () => {
 
   test("the orthogonal factors have none", () => {
     expect(() => lz.grad((a) => lz.sum(linalg.qr(a).q))(A)).toThrow("qr");
+    expect(() => lz.grad((a) => lz.sum(linalg.lstsq(a, a)))(A)).toThrow("cannot differentiate through lstsq");
   });
 });
 

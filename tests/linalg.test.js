@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import process from "node:process";
 import * as lz from "../mod.ts";
 
 const { add, array, eye, linalg, matmul, matrixTranspose: T, multiply, subtract } = lz;
@@ -54,7 +55,7 @@ for (const [backend, dtype] of [["wasm", "float64"], ["wasm", "float32"], ["js",
     afterAll(() => lz.configure({ backend: undefined }));
 
     // Sides on both sides of the leaves, the panels and the switch to kernels.
-    test.each([1, 2, 7, 33, 64, 149])("square systems of side %d", (n) => {
+    test.each([1, 2, 7, 33, 64, 149, 261])("square systems of side %d", (n) => {
       const a = random([2, n, n], dtype), b = random([2, n, 37], dtype), p = definite([2, n, n], dtype);
       expectSolves(a, linalg.solve(a, b), b);
       expectSolves(a, linalg.inv(a), eye(n));
@@ -69,13 +70,14 @@ for (const [backend, dtype] of [["wasm", "float64"], ["wasm", "float32"], ["js",
     });
 
     // Enough members for the vector lanes, and some over.
-    test.each([[4100, 1, 1], [1030, 2, 3], [203, 5, 1], [13, 32, 1], [8, 33, 40]])(
+    test.each([[4100, 1, 1], [1030, 2, 3], [203, 5, 1], [13, 32, 1], [8, 33, 40], [3, 2, 700]])(
       "%d systems of side %d",
       (count, n, width) => {
         const a = random([count, n, n], dtype),
           b = random([count, n, width], dtype),
           p = definite([count, n, n], dtype);
         expectSolves(a, linalg.solve(a, b), b);
+        expectSolves(a, linalg.inv(a), eye(n));
         const l = linalg.cholesky(add(lz.tril(p), lz.triu(lz.full([n, n], NaN, { dtype }), { k: 1 })));
         expectNear(matmul(l, T(l)), p);
         expect(largest(lz.triu(l, { k: 1 }))).toBe(0);
@@ -83,6 +85,32 @@ for (const [backend, dtype] of [["wasm", "float64"], ["wasm", "float32"], ["js",
         expectSolves(p, lz.astype(linalg.solveNormalEquation({ ata: p, atb: b }), dtype), b);
         expectSolves(lz.tril(p), linalg.solveTriangular(p, b, { lower: true }), b);
         expectSolves(lz.triu(p), linalg.solveTriangular(p, b), b);
+      },
+    );
+
+    test.each([[300, 2], [50, 5], [9, 31], [1, 40], [2, 75]])("%d determinants of side %d", (count, n) => {
+      // Reversing the rows of a triangular system's product leaves pivots to find, and a determinant that is known.
+      const [l, u] = [lz.tril, lz.triu].map((part) => part(multiply(random([count, n, n], dtype), 0.5 / n)));
+      const diagonal = lz.evaluate(multiply(lz.sign(random([count, n], dtype)), lz.linspace(0.5, 2, n, { dtype })));
+      const strict = (x) => multiply(x, subtract(1, eye(n, { dtype }))), unit = eye(n, { dtype });
+      const a = lz.flip(matmul(add(strict(l), unit), add(strict(u), scaled(unit, diagonal))), { axis: -2 });
+      const want = multiply(lz.prod(diagonal, { axis: -1 }), (-1) ** (n >> 1)), { sign, logabsdet } = linalg.slogdet(a);
+      expectNear(linalg.det(a), want, n * largest(want));
+      expect(sign.toArray()).toEqual(lz.sign(want).toArray());
+      expectNear(logabsdet, lz.log(lz.abs(want)), n);
+    });
+
+    // Only products of blocks round equal rows differently, and without kernels those start at side 33.
+    test.each([[200, 5], [1, 32], ...backend === "wasm" ? [[3, 41], [1, 100]] : []])(
+      "equal rows make %d matrices of side %d singular",
+      (count, n) => {
+        const whole = random([count, n, n], dtype);
+        for (let row = 1; row < n; row += 3) {
+          const rows = Int32Array.from({ length: n }, (_, i) => i === row ? row >> 1 : i);
+          const a = lz.evaluate(lz.take(whole, array(rows), { axis: 1 })), { sign, logabsdet } = linalg.slogdet(a);
+          expect([linalg.det(a), sign, logabsdet].map((x) => x.toArray().at(-1))).toEqual([0, 0, -Infinity]);
+          expect(() => linalg.inv(a).toArray()).toThrow("[0] of the batch is singular");
+        }
       },
     );
 
@@ -146,8 +174,9 @@ describe("hard matrices", () => {
     expect(s.toArray()[3] / 1e-12).toBeCloseTo(1, 2);
   });
 
-  test("a determinant may leave the range on the way", () => {
-    expect(linalg.det(multiply(eye(4), array([1e200, -1e200, 1e-200, 1e-200]))).item()).toBeCloseTo(-1, 10);
+  test.each([4, 40])("a determinant of side %d may leave the range on the way", (n) => {
+    const diagonal = lz.concat([array([1e200, -1e200, 1e-200, 1e-200]), lz.ones([n - 4])]);
+    for (const d of [diagonal, lz.flip(diagonal)]) expect(linalg.det(multiply(eye(n), d)).item()).toBeCloseTo(-1, 10);
   });
 
   test.each([NaN, Infinity])("%p spoils only its own matrix", (bad) => {
@@ -197,6 +226,19 @@ describe("systems", () => {
     expect(() => linalg.solve(array([[49, 3], [49, 3]]), lz.ones([2])).toArray()).toThrow(lz.LinAlgError);
   });
 
+  test("lstsq broadcasts its batches", () => {
+    const a = random([2, 1, 6, 3]), b = random([4, 2, 5, 6, 2]);
+    expectNear(linalg.lstsq(a, b), matmul(linalg.pinv(a), b));
+  });
+
+  test("the first run outside the heap gives the bits of the next, inside it", () => {
+    const script = `import * as lz from ${JSON.stringify(import.meta.resolve("../mod.ts"))};
+      const a = lz.array(Float64Array.from({ length: 1600 }, (_, i) => Math.sin(i * i)), { shape: [40, 40] });
+      console.log(JSON.stringify([0, 1].map(() => lz.linalg.inv(a).toArray())));`;
+    const [first, second] = JSON.parse(Bun.spawnSync([process.execPath, "--eval", script]).stdout);
+    expect(first).toEqual(second);
+  });
+
   test("lstsq gives the solution of least norm", () => {
     expectNear(linalg.lstsq(lz.ones([3, 2]), array([1, 2, 3])), array([1, 1]));
     expectNear(linalg.pinv(array([[1, 0], [0, 1e-3]]), { rtol: 0.01 }), array([[1, 0], [0, 0]]));
@@ -211,6 +253,8 @@ test("norms and traces", () => {
   [[2, 45], [-2, 5], ["nuc", 80], ["fro", 50]].forEach(([ord, want]) => expect(norm({ ord }) ** 2).toBeCloseTo(want));
   expect(() => norm({ ord: 3 })).toThrow("the ord of a matrix");
   expect(() => norm({ ord: "fro", axis: 0 })).toThrow("the ord of a vector");
+  expect(linalg.norm(array([Infinity, Infinity]), { ord: -1 }).item()).toBe(Infinity);
+  expect(() => linalg.trace(a, { dtype: "real" })).toThrow(/^trace: /);
   expect([0, -1].map((offset) => linalg.trace(a, { offset }).item())).toEqual([-2, 4]);
 });
 

@@ -93,7 +93,7 @@ export function factorisationsOf(library: Library, useThreads: (isLarge: boolean
       const n = a.rows, vectors = space.matrix(n, n).copy(a), values = new Float64Array(n);
       const integers = new Int32Array(3 + 5 * n);
       const info = withScratch((...work) => syevd("V", "U", n, vectors, values, ...work, integers, integers.length));
-      return info === 0 ? [space.matrix(1, n).load(values, 0), vectors] : undefined;
+      return info === 0 ? [space.matrix(n, 1).load(values, 0), vectors] : undefined;
     },
 
     singularOf(space, a, withVectors) {
@@ -102,7 +102,7 @@ export function factorisationsOf(library: Library, useThreads: (isLarge: boolean
       const [vt, u] = [columns, n].map((width) => withVectors ? space.matrix(n, width) : space.matrix(1, 1));
       const job = withVectors ? "S" : "N", integers = new Int32Array(8 * n);
       if (withScratch((...work) => gesdd(job, columns, n, copy, values, vt, u, ...work, integers)) !== 0) return;
-      return [space.matrix(1, n).load(values, 0), ...withVectors ? [u.transposed, vt] : []];
+      return [space.matrix(n, 1).load(values, 0), ...withVectors ? [u.transposed, vt] : []];
     },
   };
 }

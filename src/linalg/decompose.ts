@@ -1,4 +1,4 @@
-// QR, singular values and eigenvalues. The algorithms keep vectors in rows, so columns go in and out as transposes.
+// QR, singular values and eigenvalues. The algorithms keep vectors in rows, so these go in and out as transposes.
 
 import type { Node } from "../../fusion/graph/node.ts";
 import { withPullback } from "../autodiff/custom.ts";
@@ -7,38 +7,46 @@ import { mul } from "../core/formula.ts";
 import { toFloatNode } from "../core/operand.ts";
 import type { Operand, Unary } from "../core/types.ts";
 import { matrixProduct } from "../ops/contract.ts";
-import { factorLq, undoReflections } from "./algorithms/householder.ts";
-import { eigenOf, singularOf } from "./algorithms/spectrum.ts";
-import { batched, checkSquare, sidesOf } from "./batch.ts";
-import { nativeFactorisations } from "./native.ts";
-import { asRows, transposed } from "./nodes.ts";
+import { lqOf } from "./algorithms/householder.ts";
+import { eigenOf, isTall, singularOf } from "./algorithms/spectrum.ts";
+import { batched } from "./batch.ts";
+import { asRows, checkSquare, sidesOf } from "./nodes.ts";
 import type { Decomposition } from "./types.ts";
 
-const runLq = /* @__PURE__ */ batched("qr", (space, [a]) => {
-  const taken = nativeFactorisations()?.lqOf(space, a);
-  if (taken) return taken;
-  const reflections = factorLq(space, a), { rows, columns } = reflections;
-  return [a.block(0, 0, a.rows, rows), undoReflections(space, space.identity(rows, columns), reflections, true)];
+const runQr = /* @__PURE__ */ batched("qr", {
+  run(space, [a]) {
+    const [l, q] = lqOf(space, a.transposed);
+    return [q.transposed, l.transposed];
+  },
+  isByColumns: () => true,
 });
-const runSvd = /* @__PURE__ */ batched("svd", (space, [a]) => singularOf(space, a, true));
-const runSvdvals = /* @__PURE__ */ batched("svdvals", (space, [a]) => singularOf(space, a, false));
-const runEigh = /* @__PURE__ */ batched("eigh", (space, [a]) => eigenOf(space, a));
+const runSvd = /* @__PURE__ */ batched("svd", {
+  run(space, [a]) {
+    const [s, ut, vt] = singularOf(space, a, true);
+    return [ut.transposed, s, vt];
+  },
+  isByColumns: isTall,
+});
+const runSvdvals = /* @__PURE__ */ batched("svdvals", {
+  run: (space, [a]) => singularOf(space, a, false),
+  isByColumns: isTall,
+});
+const runEigh = /* @__PURE__ */ batched("eigh", {
+  run(space, [a]) {
+    const [values, vectors] = eigenOf(space, a);
+    return [values, vectors.transposed];
+  },
+});
 
-function isTall(a: Node): boolean {
-  const [rows, columns] = sidesOf(a);
-  return rows > columns;
-}
-
-export function svdOf(a: Node): { u: Node; s: Node; vt: Node } {
-  const wide = isTall(a) ? transposed(a) : a, [rows, columns] = sidesOf(wide);
-  const [s, left, right] = runSvd([wide], [[rows], [rows, rows], [rows, columns]]);
-  return isTall(a) ? { u: transposed(right), s, vt: left } : { u: transposed(left), s, vt: right };
+function svdOf(a: Node): Node[] {
+  const [rows, columns] = sidesOf(a), count = Math.min(rows, columns);
+  return runSvd([a], [[rows, count], [count], [count, columns]]);
 }
 
 export function singularValuesOf(a: Node): Node {
-  const wide = isTall(a) ? transposed(a) : a, [count] = sidesOf(wide);
-  return withPullback([wide], (operands) => runSvdvals(operands, [[count]]), ([wide], _, [cotangent]) => {
-    const { u, vt } = svdOf(wide);
+  const count = Math.min(...sidesOf(a));
+  return withPullback([a], (operands) => runSvdvals(operands, [[count]]), ([a], _, [cotangent]) => {
+    const [u, , vt] = svdOf(a);
     return matrixProduct(mul(u, asRows(cotangent)), vt);
   })[0];
 }
@@ -53,7 +61,7 @@ export function singularValuesOf(a: Node): Node {
  */
 export const qr: Decomposition<"q" | "r"> = /* @__PURE__ */ define("qr", 1, [], (a: Operand) => {
   const node = toFloatNode(a), [rows, columns] = sidesOf(node), count = Math.min(rows, columns);
-  const [r, q] = runLq([transposed(node)], [[columns, count], [count, rows]]).map(transposed);
+  const [q, r] = runQr([node], [[rows, count], [count, columns]]);
   return { q: wrap(q), r: wrap(r) };
 });
 
@@ -66,7 +74,7 @@ export const qr: Decomposition<"q" | "r"> = /* @__PURE__ */ define("qr", 1, [], 
  * ```
  */
 export const svd: Decomposition<"u" | "s" | "vt"> = /* @__PURE__ */ define("svd", 1, [], (a: Operand) => {
-  const { u, s, vt } = svdOf(toFloatNode(a));
+  const [u, s, vt] = svdOf(toFloatNode(a));
   return { u: wrap(u), s: wrap(s), vt: wrap(vt) };
 });
 
@@ -94,5 +102,5 @@ export const svdvals: Unary<"float"> = /* @__PURE__ */ define(
 export const eigh: Decomposition<"values" | "vectors"> = /* @__PURE__ */ define("eigh", 1, [], (a: Operand) => {
   const node = checkSquare(toFloatNode(a)), [side] = sidesOf(node);
   const [values, vectors] = runEigh([node], [[side], [side, side]]);
-  return { values: wrap(values), vectors: wrap(transposed(vectors)) };
+  return { values: wrap(values), vectors: wrap(vectors) };
 });

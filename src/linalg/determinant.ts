@@ -9,22 +9,26 @@ import { toFloatNode } from "../core/operand.ts";
 import type { Operand, Unary } from "../core/types.ts";
 import { matrixProduct } from "../ops/contract.ts";
 import { cofactorsOf, determinantOf, logDeterminantOf } from "./algorithms/determinant.ts";
-import { batched, checkSquare, sidesOf } from "./batch.ts";
-import { asMatrices, identityLike, sumOfProducts, transposed } from "./nodes.ts";
-import { generalSolver } from "./solvers.ts";
+import { DETERMINANT, LOG_DETERMINANT } from "./algorithms/unblocked.ts";
+import { batched } from "./batch.ts";
+import { asMatrices, checkSquare, sidesOf, sumOfProducts, transposed } from "./nodes.ts";
+import { inverter } from "./solvers.ts";
 import type { Decomposition } from "./types.ts";
 
-const runDet = /* @__PURE__ */ batched("det", (space, [a]) => [space.matrix(1, 1).fill(determinantOf(space, a))]);
-const runSlogdet = /* @__PURE__ */ batched(
-  "slogdet",
-  (space, [a]) => logDeterminantOf(space, a).map((value) => space.matrix(1, 1).fill(value)),
-);
-const runCofactors = /* @__PURE__ */ batched("det", (space, [a]) => [cofactorsOf(space, a)], "cofactors");
-const solveForDerivative = /* @__PURE__ */ generalSolver("the derivative of a determinant");
+const runDet = /* @__PURE__ */ batched("det", {
+  run: (space, [a]) => [space.matrix(1, 1).fill(determinantOf(space, a))],
+  inLanes: DETERMINANT,
+});
+const runSlogdet = /* @__PURE__ */ batched("slogdet", {
+  run: (space, [a]) => logDeterminantOf(space, a).map((value) => space.matrix(1, 1).fill(value)),
+  inLanes: LOG_DETERMINANT,
+});
+const runCofactors = /* @__PURE__ */ batched("det", { run: (space, [a]) => [cofactorsOf(space, a)] }, "cofactors");
+const inverseOf = /* @__PURE__ */ inverter("the derivative of a determinant");
 
 /** The derivative of log |det a|. */
 function inverseTranspose(a: Node): Node {
-  return solveForDerivative(transposed(a), identityLike(a));
+  return transposed(inverseOf(a));
 }
 
 /** The derivative of the determinant, which a singular matrix has too. Its own derivative needs the inverse. */

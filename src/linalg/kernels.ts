@@ -1,14 +1,15 @@
 // The compiler's own kernels, launched in place on blocks that lie in the heap.
 
 import type { FloatType } from "../../fusion/dtype.ts";
-import { combine, type Index, indexOf, Loop } from "../../fusion/ir/affine.ts";
+import { combine, type Index, indexOf, lookup, Loop, plus } from "../../fusion/ir/affine.ts";
 import { apply, convert, type Expr, load, reduction, type Slot, type Strategy } from "../../fusion/ir/expr.ts";
+import type { Phase, Statement } from "../../fusion/loops/program.ts";
 import type { Nest, RoutineCall } from "../../fusion/plan/plan.ts";
 import { SHORT } from "../../fusion/plan/strategy.ts";
-import { showShape } from "../../fusion/shape.ts";
+import { range, showShape } from "../../fusion/shape.ts";
 import { backend } from "../core/runtime.ts";
-import { solveLower, solveUpper } from "./algorithms/unblocked.ts";
-import { copy, LaneMatrix, phaseInLanes } from "./lanes.ts";
+import { type LaneAlgorithm, solveLower, solveUpper } from "./algorithms/unblocked.ts";
+import { copy, forRange, LaneMatrix, type Lanes, membersInLanes, type Spread } from "./lanes.ts";
 import type { Floats, Matrix } from "./matrix.ts";
 
 /** A matrix of either dtype, whose steps are not negative. */
@@ -84,16 +85,80 @@ export function launchProduct(c: Matrix, a: Matrix, b: Matrix, precision: FloatT
   );
 }
 
-/** Overwrites `b` with `t⁻¹ b`, with a column in each lane. Their number is a multiple of `LANES`. */
+function loopsOf(name: string, phase: Phase): Loops {
+  return { routine: { name, phases: () => [phase] }, params: [] };
+}
+
+function inLanes({ rows, columns, down, across }: Block, slot: Slot): LaneMatrix {
+  return new LaneMatrix(rows, columns, slot, (i, j) => combine([i, j], [down, across]));
+}
+
+/** Lets `change` work on a copy of each column of `x`. The columns are a multiple of `LANES`. */
+function eachColumn(x: LaneMatrix, work: number, change: (column: LaneMatrix, lanes: Lanes) => Statement[]): Phase {
+  return membersInLanes(x.columns, work, (member, lanes) => {
+    const column = new LaneMatrix(x.rows, 1, x.slot, (i) => x.at(i, member)), own = lanes.scratch(x.rows, 1);
+    return [copy(own, column), ...change(own, lanes), copy(column, own)];
+  });
+}
+
+/** Overwrites `b` with `t⁻¹ b`. Its columns are a multiple of `LANES`. */
 export function launchSubstitution(t: Matrix, b: Matrix, isLower: boolean, isUnit: boolean): void {
-  const { rows, columns } = b, flops = rows * rows * columns;
+  const flops = b.rows * b.rows * b.columns, solve = isLower ? solveLower : solveUpper;
   launch("substitution", `${isLower} ${isUnit}`, [b, t], flops, ([sides, factors]) => {
-    const triangle = new LaneMatrix(rows, rows, factors, (i, j) => combine([i, j], [t.down, t.across]));
-    const phase = phaseInLanes(columns, flops, (member, scratch) => {
-      const column = new LaneMatrix(rows, 1, sides, (i) => combine([i, member], [b.down, b.across])),
-        x = scratch(1, rows).transposed;
-      return [copy(x, column), (isLower ? solveLower : solveUpper)(triangle, x, isUnit), copy(column, x)];
+    const change = (column: LaneMatrix, lanes: Lanes) => solve(lanes, inLanes(t, factors), column, isUnit);
+    return loopsOf("substitution", eachColumn(inLanes(b, sides), flops, change));
+  });
+}
+
+/**
+ * Rotates neighbouring rows of `basis`, whose columns are a multiple of `LANES`. Each row of `runs` holds a row's number,
+ * and then a cosine and a sine for it and for each of the next. But the first holds the number of the last run.
+ */
+export function launchRotations(basis: Matrix, runs: Matrix): void {
+  const flops = 3 * runs.rows * runs.columns * basis.columns;
+  launch("rotation", "", [basis, runs], flops, (slots) => {
+    const list = inLanes(runs, slots[1]), length = (runs.columns - 1) / 2;
+    function numberAt(row: Index | number, most: number): Index {
+      const value = convert(list.get(row, 0), "int32");
+      return indexOf(lookup(value.loops, 0, most, value));
+    }
+    function rotate(x: LaneMatrix, run: Index): Statement[] {
+      const first = numberAt(run, basis.rows);
+      let upper = x.get(first, 0);
+      const stores = range(length).map((k) => {
+        const [cosine, sine] = [1, 2].map((j) => (value: Expr) => apply("multiply", list.get(run, 2 * k + j), value));
+        const lower = x.get(plus(first, k + 1), 0), finished = apply("add", cosine(upper), sine(lower));
+        upper = apply("subtract", cosine(lower), sine(upper));
+        return x.set(plus(first, k), 0, finished);
+      });
+      return [...stores, x.set(plus(first, length), 0, upper)];
+    }
+    const change = (x: LaneMatrix) => [forRange(1, plus(numberAt(0, runs.rows), 1), (run) => rotate(x, run))];
+    return loopsOf("rotation", eachColumn(inLanes(basis, slots[0]), flops, change));
+  });
+}
+
+/** Runs `algorithm` on a whole batch, and writes each member's soundness. `sides` has two for each of `inputs`. */
+export function launchMembers(
+  name: string,
+  algorithm: LaneAlgorithm,
+  spread: Spread,
+  output: Floats,
+  soundness: Float64Array,
+  inputs: readonly Floats[],
+  sides: readonly number[],
+): void {
+  const arrays = [output, soundness, ...inputs];
+  backend.direct.launch(`${name} ${sides}`, arrays, (slots) => {
+    const work = arrays.reduce((sum, { length }) => sum + length, 0) * (4 + sides[0] / 8);
+    const phase = spread(soundness.length, work, (member, lanes) => {
+      const stored = (slot: Slot, rows: number, columns: number) =>
+        new LaneMatrix(rows, columns, slot, (i, j) => combine([member, i, j], [rows * columns, columns, 1]));
+      const operands = slots.slice(2).map((slot, i) => stored(slot, sides[2 * i], sides[2 * i + 1]));
+      const outcome = algorithm(lanes, operands, (rows, columns) => stored(slots[0], rows, columns));
+      return [...outcome.body, stored(slots[1], 1, 1).set(0, 0, outcome.soundness)];
     });
-    return { routine: { name: "substitution", phases: () => [phase] }, params: [] };
+    const bytes = arrays.reduce((sum, { byteLength }) => sum + byteLength, 0);
+    return { kind: name, name: `${name} in lanes`, slots, bytes, flops: 0, ...loopsOf(name, phase) };
   });
 }

@@ -1,30 +1,38 @@
-// Works on a batch of small matrices several at a time, one in each vector lane, in loops that the threads share.
+// Loops on small matrices for the compiler, and the two ways to spread them over the vector lanes.
+//
+// The compiler places a load just before its first use, in the innermost loop that it depends on, and never repeats it.
+// So to read an element again after a store, use another loop's index.
 
-import { atMost, combine, type Index, indexOf, Loop, plus } from "../../fusion/ir/affine.ts";
-import { apply, convert, type Expr, literal, load, newSlot, reduction, type Slot } from "../../fusion/ir/expr.ts";
-import { type Phase, serial, type Statement, type Store } from "../../fusion/loops/program.ts";
-import { backend } from "../core/runtime.ts";
-import type { Floats, Matrix } from "./matrix.ts";
+import { atMost, combine, fixed, type Index, indexOf, Loop, plus } from "../../fusion/ir/affine.ts";
+import { convert, type Expr, literal, load, newSlot, type Slot } from "../../fusion/ir/expr.ts";
+import { type For, type Phase, type Statement, type Store } from "../../fusion/loops/program.ts";
 
 /** One element of each fills a cache line. */
 export const LANES = 8;
 
-/** A loop whose steps run in order. It counts as ragged, which keeps what it reads from being hoisted or shared. */
-export function loopOf(count: Index | number): Loop {
+type Place = Index | number;
+type Body = (i: Index) => Statement[];
+
+function indexAt(place: Place): Index {
+  return typeof place === "number" ? fixed(place) : place;
+}
+
+/** A loop that counts as ragged, which keeps what it reads inside it, even if it has one step. */
+export function loopOf(count: Place): Loop {
   return new Loop(count, LANES);
 }
 
-export function forEach(count: Index | number, body: (i: Index) => Statement[]): Statement {
-  const loop = loopOf(count);
-  return serial(loop, body(indexOf(loop)));
+/** For the indices from `first` up to `end`: in order, unless `lanes` says otherwise. */
+export function forRange(first: Place, end: Place, body: Body, lanes?: For["lanes"]): Statement {
+  const loop = loopOf(combine([indexAt(end), indexAt(first)], [1, -1]));
+  return { loop, lanes, body: body(plus(indexOf(loop), first)) };
 }
 
-/** For the indices from `first` up to `end`. */
-export function forRange(first: Index, end: number, body: (i: Index) => Statement[]): Statement {
-  return forEach(combine([first], [-1], end), (step) => body(plus(first, step)));
+export function forEach(count: Place, body: Body): Statement {
+  return forRange(0, count, body);
 }
 
-/** The matrix that one lane sees. Its elements are read as `float64`. */
+/** A matrix as the loops see it. Its elements are read as `float64`. */
 export class LaneMatrix {
   constructor(
     readonly rows: number,
@@ -33,100 +41,99 @@ export class LaneMatrix {
     readonly at: (row: Index, column: Index) => Index,
   ) {}
 
-  get(row: Index, column: Index): Expr {
-    return convert(load(this.slot, this.at(row, column)), "float64");
+  get(row: Place, column: Place): Expr {
+    return convert(load(this.slot, this.at(indexAt(row), indexAt(column))), "float64");
   }
 
-  set(row: Index, column: Index, value: Expr): Store {
-    return { slot: this.slot, at: this.at(row, column), value: convert(value, this.slot.dtype) };
+  set(row: Place, column: Place, given: Expr | number): Store {
+    const { slot } = this, value = typeof given === "number" ? literal(given, slot.dtype) : convert(given, slot.dtype);
+    return { slot, at: this.at(indexAt(row), indexAt(column)), value };
+  }
+
+  /** By default, all that lies below and to the right. */
+  block(row: number, column: number, rows = this.rows - row, columns = this.columns - column): LaneMatrix {
+    return new LaneMatrix(rows, columns, this.slot, (i, j) => this.at(plus(i, row), plus(j, column)));
   }
 
   get transposed(): LaneMatrix {
-    return new LaneMatrix(this.columns, this.rows, this.slot, (row, column) => this.at(column, row));
+    return new LaneMatrix(this.columns, this.rows, this.slot, (i, j) => this.at(j, i));
+  }
+
+  /** With its rows in reverse. */
+  get flipped(): LaneMatrix {
+    const { rows, columns, slot } = this;
+    return new LaneMatrix(rows, columns, slot, (i, j) => this.at(combine([i], [-1], rows - 1), j));
   }
 
   /** With its rows and its columns in reverse. */
   get reversed(): LaneMatrix {
-    const { rows, columns } = this, back = (i: Index, length: number) => combine([i], [-1], length - 1);
-    return new LaneMatrix(rows, columns, this.slot, (row, column) => this.at(back(row, rows), back(column, columns)));
+    return this.flipped.transposed.flipped.transposed;
   }
-}
-
-/** Leaves its result in the last operand. A member is suspect if the first one's diagonal then has a 0 or a NaN. */
-export interface LaneAlgorithm {
-  /** Whether the first operand is its lower triangle, with zeros above. */
-  readonly isLower: boolean;
-  body(operands: LaneMatrix[], scratch: Scratch): Statement[];
-}
-
-type Scratch = (rows: number, columns: number) => LaneMatrix;
-
-/** Runs `body` for each of `count` members, which are at least `LANES`. The last unit overlaps the one before it. */
-export function phaseInLanes(
-  count: number,
-  work: number,
-  body: (member: Index, scratch: Scratch) => Statement[],
-): Phase {
-  const unit = new Loop(Math.ceil(count / LANES)), lanes = new Loop(LANES), lane = indexOf(lanes);
-  const member = plus(atMost(combine([indexOf(unit)], [LANES]), count - LANES), lane);
-  function scratch(rows: number, columns: number): LaneMatrix {
-    // An odd stride keeps rows from competing for the same lines of the cache.
-    const down = (columns | 1) * LANES, slot = newSlot("local", "float64", rows * down);
-    return new LaneMatrix(rows, columns, slot, (row, column) => combine([row, column, lane], [down, LANES, 1]));
-  }
-  return { unit, work, body: [{ loop: lanes, lanes: LANES, body: body(member, scratch) }] };
 }
 
 /** Copies all, or if `isLower` the lower triangle. */
 export function copy(target: LaneMatrix, source: LaneMatrix, isLower = false): Statement {
   return forEach(target.rows, (i) => [
-    forEach(isLower ? plus(i, 1) : target.columns, (j) => [target.set(i, j, source.get(i, j))]),
+    forRange(0, isLower ? plus(i, 1) : target.columns, (j) => [target.set(i, j, source.get(i, j))], "free"),
   ]);
 }
 
-function clearAbove(x: LaneMatrix): Statement {
-  return forEach(x.rows, (i) => [forRange(plus(i, 1), x.columns, (j) => [x.set(i, j, literal(0, "float64"))])]);
+/** What an algorithm needs in order to be spread either way. */
+export interface Lanes {
+  /** How many rows are worth finishing together, because their sums share their loads. */
+  readonly height: number;
+  /** A matrix with any elements. */
+  scratch(rows: number, columns: number): LaneMatrix;
+  /** Independent steps along rows of scratch. They may run past `end` if the rows end there. */
+  along(first: Place, end: number, body: Body): Statement;
+  /** A lower triangle that is read an element at a time. What is above it may be anything. */
+  triangle(stored: LaneMatrix): LaneMatrix;
 }
 
-function phaseOf(
-  { isLower, body }: LaneAlgorithm,
-  [output, pivots, ...inputs]: readonly Slot[],
-  sides: readonly number[],
-): Phase {
-  const work = inputs.reduce((sum, { length }) => sum + length, 0) * (8 + sides[0] / 4);
-  return phaseInLanes(pivots.length, work, (member, scratch) => {
-    const operands = inputs.map((_, i) => scratch(sides[2 * i], sides[2 * i + 1])),
-      [first] = operands,
-      last = operands.at(-1)!;
-    const stored = (slot: Slot, { rows, columns }: LaneMatrix) =>
-      new LaneMatrix(rows, columns, slot, (i, j) => combine([member, i, j], [rows * columns, columns, 1]));
-    const k = loopOf(first.rows), pivot = apply("abs", first.get(indexOf(k), indexOf(k)));
-    const result = stored(output, last), isTriangle = isLower && last === first;
-    return [
-      ...operands.map((operand, i) => copy(operand, stored(inputs[i], operand), isLower && i === 0)),
-      ...body(operands, scratch),
-      { slot: pivots, at: member, value: reduction("minimum", [k], [pivot], "sequence") },
-      copy(result, last, isTriangle),
-      ...isTriangle ? [clearAbove(result)] : [],
-    ];
-  });
+/** What to do for one of several members, such as the matrices of a batch. */
+type MemberBody = (member: Index, lanes: Lanes) => Statement[];
+
+/** Runs `body` for each of `count` members. `work` counts the scalar operations of all. */
+export type Spread = (count: number, work: number, body: MemberBody) => Phase;
+
+/** Gives each lane one of `count` members, which are at least `LANES`. The last unit overlaps the one before it. */
+export function membersInLanes(count: number, work: number, body: MemberBody): Phase {
+  const unit = new Loop(Math.ceil(count / LANES)), loop = new Loop(LANES), lane = indexOf(loop);
+  const member = plus(atMost(combine([indexOf(unit)], [LANES]), count - LANES), lane), setup: Statement[] = [];
+  const lanes: Lanes = {
+    height: 1,
+    scratch(rows, columns) {
+      // An odd stride keeps rows from competing for the same lines of the cache.
+      const down = (columns | 1) * LANES, slot = newSlot("local", "float64", rows * down);
+      return new LaneMatrix(rows, columns, slot, (i, j) => combine([i, j, lane], [down, LANES, 1]));
+    },
+    along: forRange,
+    triangle(stored) {
+      const gathered = lanes.scratch(stored.rows, stored.columns);
+      setup.push(copy(gathered, stored, true));
+      return gathered;
+    },
+  };
+  const statements = body(member, lanes);
+  return { unit, work, body: [{ loop, lanes: LANES, body: [...setup, ...statements] }] };
 }
 
-/** Writes the results, and gives each member's least pivot in magnitude, in `row`; or nothing, if that is not in the heap. */
-export function runInLanes(
-  name: string,
-  algorithm: LaneAlgorithm,
-  row: Matrix,
-  output: Floats,
-  inputs: readonly Floats[],
-  sides: readonly number[],
-): Float64Array | undefined {
-  if (!row.inHeap) return;
-  const pivots = row.data.subarray(row.start, row.start + row.columns), arrays = [output, pivots, ...inputs];
-  backend.direct.launch(`${name} ${sides}`, arrays, (slots) => {
-    const routine = { name, phases: () => [phaseOf(algorithm, slots, sides)] };
-    const bytes = arrays.reduce((sum, { byteLength }) => sum + byteLength, 0);
-    return { kind: name, name: `${name} in lanes`, routine, params: sides, slots, bytes, flops: 0 };
-  });
-  return pivots;
+/** Takes one of `count` members at a time, and gives each lane one of its columns. */
+export function columnsInLanes(count: number, work: number, body: MemberBody): Phase {
+  const unit = new Loop(count), setup: Statement[] = [];
+  const lanes: Lanes = {
+    height: 2,
+    scratch(rows, columns) {
+      const down = (Math.ceil((columns + LANES) / LANES) | 1) * LANES;
+      const slot = newSlot("local", "float64", rows * down, [unit]);
+      const matrix = new LaneMatrix(rows, columns, slot, (i, j) => combine([i, j], [down, 1]));
+      // Loops run on into this margin, and subnormal numbers there would slow them.
+      setup.push(forEach(rows, (i) => [forRange(columns, columns + LANES, (j) => [matrix.set(i, j, 0)], LANES)]));
+      return matrix;
+    },
+    along: (first, end, body) => forRange(first, end, body, end <= 4 ? 4 : LANES),
+    triangle: (stored) => stored,
+  };
+  const statements = body(indexOf(unit), lanes);
+  return { unit, work, body: [...setup, ...statements] };
 }

@@ -3,22 +3,43 @@
 /** The elements of a routine's operand or result. */
 export type Floats = Float32Array | Float64Array;
 
+export const SMALLEST_NORMAL = 2 ** -1022;
+
+/** What is wrong with one matrix. */
+export class Defect extends Error {
+  constructor(message: "is singular" | "is not positive definite" | "did not converge") {
+    super(message);
+  }
+}
+
 /** From this many elements on, the runtime copies a row faster than a loop does. */
 const LONG_ROW = 192;
 
 /** A strided window on some elements. Its blocks and its transpose share them. */
 export class Matrix {
+  // Fields that are only declared never hold `undefined`, so engines need not check them at each use.
+  declare readonly data: Float64Array;
+  declare readonly start: number;
+  declare readonly rows: number;
+  declare readonly columns: number;
+  /** The distance to the next row, and to the next column. */
+  declare readonly down: number;
+  declare readonly across: number;
+  /** Whether kernels can work on it. */
+  declare readonly inHeap: boolean;
+
   constructor(
-    readonly data: Float64Array,
-    readonly start: number,
-    readonly rows: number,
-    readonly columns: number,
-    /** The distance to the next row, and to the next column. */
-    readonly down: number,
-    readonly across: number,
-    /** Whether kernels can work on it. */
-    readonly inHeap = false,
-  ) {}
+    data: Float64Array,
+    start: number,
+    rows: number,
+    columns: number,
+    down: number,
+    across: number,
+    inHeap = false,
+  ) {
+    this.data = data, this.start = start | 0, this.rows = rows | 0, this.columns = columns | 0;
+    this.down = down | 0, this.across = across | 0, this.inHeap = inHeap;
+  }
 
   /** By default, all that lies below and to the right. */
   block(row: number, column: number, rows = this.rows - row, columns = this.columns - column): Matrix {
@@ -36,13 +57,18 @@ export class Matrix {
   /** With its rows and its columns in reverse. */
   get reversed(): Matrix {
     const { data, rows, columns } = this;
-    return new Matrix(data, this.at(rows - 1, columns - 1), rows, columns, -this.down | 0, -this.across | 0);
+    return new Matrix(data, this.at(rows - 1, columns - 1), rows, columns, -this.down, -this.across);
   }
 
   /** As one row. */
   get diagonal(): Matrix {
     const length = Math.min(this.rows, this.columns);
     return new Matrix(this.data, this.start, 1, length, 0, this.down + this.across, this.inHeap);
+  }
+
+  /** Those of its first row, which must be contiguous. */
+  get elements(): Float64Array {
+    return this.data.subarray(this.start, this.start + this.columns);
   }
 
   at(row: number, column: number): number {
@@ -123,11 +149,17 @@ export class Matrix {
     return factor;
   }
 
-  /** Takes its elements from `source`, row by row from `at` on. Its own rows must be contiguous. */
+  /** Takes its elements from `source`, row by row from `at` on. */
   load(source: Floats, at: number): this {
-    const { data, rows, columns } = this;
-    if (this.down === columns) transfer(data, this.start, source, at, rows * columns);
-    else for (let i = 0; i < rows; i++) transfer(data, this.at(i, 0), source, at + i * columns, columns);
+    const { data, rows, columns, across } = this;
+    if (across === 1 && this.down === columns) transfer(data, this.start, source, at, rows * columns);
+    else {
+      for (let i = 0; i < rows; i++, at += columns) {
+        const first = this.at(i, 0);
+        if (across === 1) transfer(data, first, source, at, columns);
+        else for (let j = 0; j < columns; j++) data[first + j * across] = source[at + j];
+      }
+    }
     return this;
   }
 

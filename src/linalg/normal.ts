@@ -11,8 +11,7 @@ import type { NDArray } from "../core/ndarray.ts";
 import { toNode } from "../core/operand.ts";
 import type { Operand } from "../core/types.ts";
 import { matrixProduct } from "../ops/contract.ts";
-import { batchOf, checkSquare, sidesOf } from "./batch.ts";
-import { asColumns, asMatrices, identity, transposed } from "./nodes.ts";
+import { asColumns, asMatrices, batchOf, checkSquare, identity, sidesOf, transposed } from "./nodes.ts";
 import { definiteSolver } from "./solvers.ts";
 import { solveSystem, systemOf, type VectorOption } from "./system.ts";
 

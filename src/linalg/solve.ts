@@ -5,9 +5,16 @@ import { checkFlag } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { toFloatNode } from "../core/operand.ts";
 import type { Binary, Operand, Unary } from "../core/types.ts";
-import { checkSquare } from "./batch.ts";
-import { floatsOf, identityLike } from "./nodes.ts";
-import { choleskyOf, factoredSolver, generalSolver, lowerSolver, type Solver, upperSolver } from "./solvers.ts";
+import { checkSquare, floatsOf } from "./nodes.ts";
+import {
+  choleskyOf,
+  factoredSolver,
+  generalSolver,
+  inverter,
+  lowerSolver,
+  type Solver,
+  upperSolver,
+} from "./solvers.ts";
 import { solveSystem, type VectorOption } from "./system.ts";
 
 /** The options of `solveTriangular`. */
@@ -16,8 +23,7 @@ export interface TriangularOptions extends VectorOption {
   readonly lower?: boolean;
 }
 
-const solveGeneral = /* @__PURE__ */ generalSolver("solve");
-const solveForInverse = /* @__PURE__ */ generalSolver("inv");
+const inverseOf = /* @__PURE__ */ inverter("inv");
 
 function solveWith(solver: Solver, a: Operand, b: Operand, options: VectorOption): Node {
   const [matrix, side] = floatsOf(a, b);
@@ -35,7 +41,7 @@ export const solve: Binary<"float", VectorOption> = /* @__PURE__ */ define(
   "solve",
   2,
   ["vector"],
-  (a: Operand, b: Operand, options: VectorOption) => solveWith(solveGeneral, a, b, options),
+  (a: Operand, b: Operand, options: VectorOption) => solveWith(generalSolver, a, b, options),
 );
 
 /**
@@ -94,8 +100,5 @@ export const inv: Unary<"float"> = /* @__PURE__ */ define(
   "inv",
   1,
   [],
-  (a: Operand) => {
-    const node = checkSquare(toFloatNode(a));
-    return solveForInverse(node, identityLike(node));
-  },
+  (a: Operand) => inverseOf(checkSquare(toFloatNode(a))),
 );

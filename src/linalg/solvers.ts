@@ -5,18 +5,26 @@ import { withPullback } from "../autodiff/custom.ts";
 import { add, mul, neg, sub } from "../core/formula.ts";
 import { matrixProduct } from "../ops/contract.ts";
 import { factorCholesky } from "./algorithms/cholesky.ts";
-import { factorLu } from "./algorithms/lu.ts";
+import { factorLu, solveLu } from "./algorithms/lu.ts";
 import { solveLower, solveUpper } from "./algorithms/triangular.ts";
-import { CHOLESKY, DEFINITE, FACTORED, GENERAL, LOWER, UPPER } from "./algorithms/unblocked.ts";
-import { batched, Defect, sidesOf } from "./batch.ts";
-import type { LaneAlgorithm } from "./lanes.ts";
-import type { Matrix } from "./matrix.ts";
-import { identity, transposed, triangleOf } from "./nodes.ts";
+import {
+  CHOLESKY,
+  DEFINITE,
+  FACTORED,
+  GENERAL,
+  INVERSE,
+  type LaneAlgorithm,
+  LOWER,
+  UPPER,
+} from "./algorithms/unblocked.ts";
+import { batched } from "./batch.ts";
+import { Defect, type Matrix } from "./matrix.ts";
+import { identity, sidesOf, transposed, triangleOf } from "./nodes.ts";
 import type { Workspace } from "./workspace.ts";
 
 export type Solver = (a: Node, b: Node) => Node;
 
-interface Method {
+interface SolverMethod {
   /** Overwrites `b` with the solution. */
   solve(space: Workspace, a: Matrix, b: Matrix): void;
   readonly inLanes: LaneAlgorithm;
@@ -26,16 +34,14 @@ interface Method {
   pull(full: Node, a: Node): Node;
 }
 
-function solver(name: string, method: Method, variant?: string): Solver {
-  const run = batched(
-    name,
-    (space, [a, b]) => {
+function solver(name: string, method: SolverMethod, variant?: string): Solver {
+  const run = batched(name, {
+    run(space, [a, b]) {
       method.solve(space, a, b);
       return [b];
     },
-    variant,
-    method.inLanes,
-  );
+    inLanes: method.inLanes,
+  }, variant);
   const solve: Solver = (a, b) =>
     withPullback([a, b], (operands) => run(operands, [sidesOf(b)]), ([a], [x], [cotangent], input) => {
       const ofB = (method.solveTransposed ?? solve)(a, cotangent);
@@ -47,6 +53,12 @@ function solver(name: string, method: Method, variant?: string): Solver {
 function checkRegular(triangle: Matrix): Matrix {
   for (let i = 0; i < triangle.rows; i++) if (triangle.get(i, i) === 0) throw new Defect("is singular");
   return triangle;
+}
+
+function solveGeneral(space: Workspace, a: Matrix, b: Matrix): Matrix {
+  factorLu(space, a, b);
+  solveLu(space, checkRegular(a), b);
+  return b;
 }
 
 function solveFactored(space: Workspace, l: Matrix, b: Matrix): void {
@@ -68,19 +80,25 @@ function foldedDown(full: Node): Node {
   return halfTriangle(symmetricSum(full));
 }
 
+export const generalSolver: Solver = /* @__PURE__ */ solver("solve", {
+  solve: solveGeneral,
+  inLanes: GENERAL,
+  solveTransposed: (a, b) => generalSolver(transposed(a), b),
+  pull: (full) => full,
+});
+
 /** Errors start with `name`. */
-export function generalSolver(name: string): Solver {
-  const solve: Solver = solver(name, {
-    solve(space, a, b) {
-      factorLu(space, a, b);
-      solveLower(space, checkRegular(a), b, true);
-      solveUpper(space, a, b);
-    },
-    inLanes: GENERAL,
-    solveTransposed: (a, b) => solve(transposed(a), b),
-    pull: (full) => full,
+export function inverter(name: string): (a: Node) => Node {
+  const run = batched(name, {
+    run: (space, [a]) => [solveGeneral(space, a, space.identity(a.rows))],
+    inLanes: INVERSE,
   });
-  return solve;
+  return (a) =>
+    withPullback(
+      [a],
+      (operands) => run(operands, [sidesOf(a)]),
+      (_, [x], [cotangent]) => neg(matrixProduct(matrixProduct(transposed(x), cotangent), transposed(x))),
+    )[0];
 }
 
 function triangularSolver(isLower: boolean): Solver {
@@ -117,7 +135,7 @@ function lowerFactor(space: Workspace, [a]: Matrix[]): Matrix[] {
   return [a.keepLower()];
 }
 
-const runCholesky = /* @__PURE__ */ batched("cholesky", lowerFactor, undefined, CHOLESKY);
+const runCholesky = /* @__PURE__ */ batched("cholesky", { run: lowerFactor, inLanes: CHOLESKY });
 
 export function choleskyOf(a: Node): Node {
   return withPullback([a], (operands) => runCholesky(operands, [sidesOf(a)]), (_, [l], [cotangent]) => {

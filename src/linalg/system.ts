@@ -3,10 +3,9 @@
 import { ShapeError } from "../../fusion/errors.ts";
 import { broadcast, permute, reshape } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import { commonShape, range, type Shape, showShape, sizeOf } from "../../fusion/shape.ts";
+import { commonShape, range, sameShape, type Shape, showShape, sizeOf } from "../../fusion/shape.ts";
 import { checkFlag, checkRank, fail } from "../core/check.ts";
-import { batchOf, sidesOf } from "./batch.ts";
-import { asColumns } from "./nodes.ts";
+import { asColumns, asVectors, batchOf, sidesOf, within } from "./nodes.ts";
 
 /** The option of every function that takes a right-hand side. */
 export interface VectorOption {
@@ -33,7 +32,7 @@ export function systemOf(a: Node, b: Node, options: VectorOption): System {
     mismatch(`they have ${rows} and ${given} rows${hint}`);
   }
   const batch = commonShape(batchOf(a), batchOf(columns)) ?? mismatch("the batches do not broadcast");
-  return { columns, batch, restore: (x) => isVector ? reshape(x, x.shape.slice(0, -1)) : x };
+  return { columns, batch, restore: (x) => isVector ? asVectors(x) : x };
 }
 
 /**
@@ -42,10 +41,12 @@ export function systemOf(a: Node, b: Node, options: VectorOption): System {
  */
 export function solveSystem(a: Node, b: Node, options: VectorOption, solve: (a: Node, b: Node) => Node): Node {
   const { columns, batch, restore } = systemOf(a, b, options), rank = batch.length;
-  const whole = broadcast(columns, [...batch, ...sidesOf(columns)]), own = batchOf(a);
+  const whole = broadcast(columns, within(batch, sidesOf(columns))), own = batchOf(a);
+  if (sameShape(own, batch)) return restore(solve(a, whole));
   const shared = range(rank).filter((axis) => batch[axis] !== (own[axis - rank + own.length] ?? 1));
   const order = [...range(rank).filter((axis) => !shared.includes(axis)), rank, ...shared, rank + 1];
   const moved = permute(whole, order), width = sizeOf([...shared, rank + 1].map((axis) => whole.shape[axis]));
   const x = solve(a, reshape(moved, [...a.shape.slice(0, -1), width]));
-  return restore(permute(reshape(x, moved.shape), order.map((_, axis) => order.indexOf(axis))));
+  const apart = reshape(x, moved.shape.with(order.indexOf(rank), sidesOf(x)[0]));
+  return restore(permute(apart, order.map((_, axis) => order.indexOf(axis))));
 }

@@ -5,7 +5,8 @@
 
 import type { CpuBuffer } from "../../cpu/memory/buffer.ts";
 import { newArray } from "../../cpu/memory/system.ts";
-import type { FloatType } from "../../fusion/dtype.ts";
+import { areShared } from "../../cpu/threads/task.ts";
+import { type FloatType, viewOf } from "../../fusion/dtype.ts";
 import { backend } from "../core/runtime.ts";
 import { type Block, launchCopy, launchProduct } from "./kernels.ts";
 import { type Floats, Matrix } from "./matrix.ts";
@@ -14,17 +15,32 @@ import { addProduct } from "./multiply.ts";
 /** From this many multiply-adds on, a product is worth a kernel's launch, and from this many elements on, a copy. */
 const KERNEL_TERMS = 2 ** 14, KERNEL_ELEMENTS = 2 ** 15;
 /** The least elements that are reserved at a time. */
-const CHUNK = { heap: 2 ** 16, plain: 2 ** 7 };
+const CHUNK = { heap: 2 ** 16, plain: 2 ** 11 };
+
+/** Whether there is a heap, and it keeps its views when a kernel's launch makes it grow, as only shared memory does. */
+export function canUseHeap(): boolean {
+  const heap = backend.streaming.running()?.heap;
+  return heap !== undefined && areShared([heap.words]);
+}
 
 interface Chunk {
   readonly data: Float64Array;
   /** If it is pinned in the heap. */
-  readonly buffer?: CpuBuffer;
+  readonly buffer: CpuBuffer | undefined;
+}
+
+/** A chunk of the least size that no workspace has. Making one takes longer than factoring a tiny matrix. */
+let spare: Chunk | undefined;
+
+function plainChunk(length: number): Chunk {
+  const chunk = length === CHUNK.plain ? spare : undefined;
+  if (chunk) spare = undefined;
+  return chunk ?? { data: newArray("float64", length) as Float64Array, buffer: undefined };
 }
 
 function heapChunk(length: number): Chunk {
   const buffer = backend.store("float64", length, () => {}) as CpuBuffer;
-  if (buffer.address < 0) return { data: buffer.array as Float64Array };
+  if (buffer.address < 0) return { data: buffer.array as Float64Array, buffer: undefined };
   buffer.pins++;
   return { data: buffer.heap!.view("float64", buffer.address, length) as Float64Array, buffer };
 }
@@ -52,7 +68,7 @@ export class Workspace {
     }
     const { data, buffer } = chunks[this.#current] ??= this.usesHeap
       ? heapChunk(Math.max(length, CHUNK.heap))
-      : { data: newArray("float64", Math.max(length, CHUNK.plain)) as Float64Array, buffer: undefined };
+      : plainChunk(Math.max(length, CHUNK.plain));
     this.#used += length;
     return new Matrix(data, this.#used - length, rows, columns, down, 1, buffer !== undefined);
   }
@@ -67,6 +83,16 @@ export class Workspace {
     return matrix;
   }
 
+  /** `array` if it is in the heap, or else a copy there; or nothing if there is no room. */
+  placed<A extends Floats>(array: A): A | undefined {
+    if (areShared([array])) return array;
+    const row = this.matrix(1, array.length), { buffer, byteOffset } = row.elements;
+    if (!row.inHeap) return;
+    const copy = viewOf(buffer, this.precision, byteOffset, array.length) as A;
+    copy.set(array);
+    return copy;
+  }
+
   /** Runs `work`, and then takes back the matrices that it made. */
   scoped(work: () => void): void {
     const current = this.#current, used = this.#used;
@@ -76,7 +102,9 @@ export class Workspace {
   }
 
   close(): void {
-    for (const { buffer } of this.#chunks) {
+    for (const chunk of this.#chunks) {
+      const { data, buffer } = chunk;
+      if (data.length === CHUNK.plain) spare = chunk;
       if (buffer === undefined) continue;
       buffer.pins--;
       buffer.heap!.remove(buffer);

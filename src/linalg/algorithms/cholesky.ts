@@ -1,7 +1,6 @@
 // The Cholesky factorisation, a panel of columns at a time.
 
-import { Defect } from "../batch.ts";
-import type { Matrix } from "../matrix.ts";
+import { Defect, type Matrix } from "../matrix.ts";
 import { nativeFactorisations } from "../native.ts";
 import type { Workspace } from "../workspace.ts";
 import { solveLower } from "./triangular.ts";

@@ -3,10 +3,12 @@
 import type { Matrix } from "../matrix.ts";
 import { addProduct, dot } from "../multiply.ts";
 import type { Workspace } from "../workspace.ts";
-import { makeReflection } from "./householder.ts";
+import { makeReflection, reflect } from "./householder.ts";
 
 /** The steps whose updates are put off, and then made by one product. */
 const PANEL = 16;
+/** Up to this side, putting them off costs more than it saves. */
+const SMALL = 64;
 
 /** The diagonal and the one above it, as rows. */
 export interface Band {
@@ -65,31 +67,30 @@ class Updated {
   }
 }
 
-/** Runs `step` for each of the first `count` places on the diagonal, with its place within the current panel. */
-function inPanels(
-  space: Workspace,
-  a: Matrix,
-  count: number,
-  step: (rest: Updated, first: number, j: number) => void,
-): void {
-  for (let first = 0; first < count; first += PANEL) {
+/**
+ * Runs `step` for each place on the diagonal, with its place within the current panel, until what is left is small.
+ * Gives the number of steps.
+ */
+function inPanels(space: Workspace, a: Matrix, step: (rest: Updated, first: number, j: number) => void): number {
+  let first = 0;
+  for (; a.rows - first > SMALL; first += PANEL) {
     space.scoped(() => {
-      const steps = Math.min(PANEL, count - first), rest = Updated.of(space, a.block(first, first), 2 * steps);
-      for (let j = 0; j < steps; j++) step(rest, first, j);
-      if (first + steps < count) rest.finish(steps);
+      const rest = Updated.of(space, a.block(first, first), 2 * PANEL);
+      for (let j = 0; j < PANEL; j++) step(rest, first, j);
+      rest.finish(PANEL);
     });
   }
+  return first;
 }
 
 /** Destroys the symmetric `a`. The reflections act on all but the first element of a vector. */
 export function tridiagonalize(space: Workspace, a: Matrix): Band & { reflections: Matrix } {
   const n = a.rows, diagonal = space.matrix(1, n), above = space.zeros(1, n);
   const vectors = space.zeros(n, n), image = space.matrix(1, n), half = space.matrix(1, 1);
-  inPanels(space, a, n, (rest, first, j) => {
+  const done = inPanels(space, a, (rest, first, j) => {
     const i = first + j, v = vectors.row(i, first), w = image.row(0, first);
     diagonal.set(0, i, rest.readRow(v, j, j, 2 * j).get(0, 0));
     v.set(0, j, 0);
-    if (i + 1 === n) return;
     above.set(0, i, makeReflection(v.row(0, j + 1)));
     // Reflecting both sides takes vᵀw + wᵀv from the matrix, where w = va − (v a vᵀ / 2) v.
     rest.multiply(w, v, 2 * j);
@@ -98,6 +99,13 @@ export function tridiagonalize(space: Workspace, a: Matrix): Band & { reflection
     rest.record(2 * j, v, w);
     rest.record(2 * j + 1, w, v);
   });
+  for (let i = done; i < n; i++) {
+    diagonal.set(0, i, a.get(i, i));
+    if (i + 1 === n) break;
+    above.set(0, i, makeReflection(vectors.row(i, i + 1).copy(a.row(i, i + 1))));
+    reflect(a, i + 1, vectors, i, i + 1);
+    reflect(a.transposed, i + 1, vectors, i, i + 1);
+  }
   return { diagonal, above, reflections: vectors.block(0, 1, n - 1) };
 }
 
@@ -105,15 +113,21 @@ export function tridiagonalize(space: Workspace, a: Matrix): Band & { reflection
 export function bidiagonalize(space: Workspace, a: Matrix): Band & { left: Matrix; right: Matrix } {
   const n = a.rows, diagonal = space.matrix(1, n), above = space.zeros(1, n);
   const left = space.zeros(n, n), right = space.zeros(n, n), image = space.matrix(1, n);
-  inPanels(space, a, n, (rest, first, j) => {
+  const done = inPanels(space, a, (rest, first, j) => {
     const i = first + j, u = left.row(i, first), v = right.row(i, first), w = image.row(0, first);
     diagonal.set(0, i, makeReflection(rest.transposed.readRow(u, j, j, 2 * j)));
-    if (i + 1 === n) return;
     rest.multiply(w, u, 2 * j);
     rest.record(2 * j, u, w);
     above.set(0, i, makeReflection(rest.readRow(v, j, j + 1, 2 * j + 1)));
     rest.transposed.multiply(w, v, 2 * j + 1);
     rest.record(2 * j + 1, w, v);
   });
+  for (let i = done, columns = a.transposed; i < n; i++) {
+    diagonal.set(0, i, makeReflection(left.row(i, i).copy(columns.row(i, i))));
+    if (i + 1 === n) break;
+    reflect(columns, i + 1, left, i, i);
+    above.set(0, i, makeReflection(right.row(i, i + 1).copy(a.row(i, i + 1))));
+    reflect(a, i + 1, right, i, i + 1);
+  }
   return { diagonal, above, left, right: right.block(0, 1, n - 1) };
 }

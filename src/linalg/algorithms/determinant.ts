@@ -1,12 +1,9 @@
 // Determinants and cofactors. Each function destroys its matrix.
 
-import type { Matrix } from "../matrix.ts";
+import { type Matrix, SMALLEST_NORMAL } from "../matrix.ts";
 import type { Workspace } from "../workspace.ts";
-import { factorLu } from "./lu.ts";
+import { factorLu, solveLu } from "./lu.ts";
 import { singularOf } from "./spectrum.ts";
-import { solveLower, solveUpper } from "./triangular.ts";
-
-const SMALLEST_NORMAL = 2 ** -1022;
 
 function logOfDiagonal(u: Matrix, sign: number): [sign: number, log: number] {
   let log = 0;
@@ -42,8 +39,7 @@ export function cofactorsOf(space: Workspace, a: Matrix): Matrix {
   const n = a.rows, lu = space.matrix(n, n).copy(a), inverse = space.identity(n);
   const determinant = productOfDiagonal(lu, factorLu(space, lu, inverse));
   if (determinant === 0) return singularCofactors(space, a);
-  solveLower(space, lu, inverse, true);
-  solveUpper(space, lu, inverse);
+  solveLu(space, lu, inverse);
   return inverse.scale(determinant).transposed;
 }
 

@@ -1,6 +1,6 @@
 // The implicit QR iteration, which rotates a band down to its diagonal. The band's elements are near 1 or smaller.
 
-import { Defect } from "../batch.ts";
+import { Defect } from "../matrix.ts";
 import type { Band } from "./condense.ts";
 import type { Rotations } from "./rotations.ts";
 
@@ -12,7 +12,7 @@ type Sweep = (d: Float64Array, e: Float64Array, low: number, high: number, noise
 
 /** Sweeps over the last block that has not split, until every block is one element. */
 function iterate({ diagonal, above }: Band, sweep: Sweep): void {
-  const [d, e] = [diagonal, above].map(({ data, start, columns }) => data.subarray(start, start + columns));
+  const d = diagonal.elements, e = above.elements;
   const noise = Number.EPSILON / 16 * Math.max(diagonal.largest(), above.largest());
   // A shift is itself rounded, so a tighter test could never be met between two nearly equal values.
   const isSplit = (i: number) =>
@@ -78,7 +78,7 @@ export function diagonalizeUpper(band: Band, left?: Rotations, right?: Rotations
 
   /** Golub and Kahan's sweep. Only the choice of the first rotation uses squares. */
   const shifted: Sweep = (d, e, low, high) => {
-    const before = high - 1 > low ? e[high - 2] : 0, [a, b, c] = [d[high - 1], e[high - 1], d[high]];
+    const before = high - 1 > low ? e[high - 2] : 0, a = d[high - 1], b = e[high - 1], c = d[high];
     let x = d[low] * d[low] - shiftOf(a * a + before * before, a * b, c * c + b * b), bulge = d[low] * e[low];
     for (let i = low; i < high; i++) {
       const length = ofColumns.aim(x, bulge), { cosine, sine } = ofColumns;

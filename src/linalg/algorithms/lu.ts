@@ -3,7 +3,7 @@
 import type { Matrix } from "../matrix.ts";
 import { nativeFactorisations } from "../native.ts";
 import type { Workspace } from "../workspace.ts";
-import { halfOf, LEAF, solveLower } from "./triangular.ts";
+import { halfOf, LEAF, solveLower, solveUpper } from "./triangular.ts";
 
 /** The widest leaf of a tall panel. Each of its columns takes a pass down all the rows. */
 const NARROW = 8;
@@ -14,6 +14,12 @@ const NARROW = 8;
  */
 export function factorLu(space: Workspace, a: Matrix, b?: Matrix): number {
   return nativeFactorisations()?.factorLu(space, a, b) ?? factorColumns(space, a, b, 0, a.columns);
+}
+
+/** Overwrites `b`, whose rows `factorLu` has swapped, with the solution. */
+export function solveLu(space: Workspace, lu: Matrix, b: Matrix): void {
+  solveLower(space, lu, b, true);
+  solveUpper(space, lu, b);
 }
 
 function factorColumns(space: Workspace, a: Matrix, b: Matrix | undefined, first: number, width: number): number {

@@ -1,76 +1,73 @@
-// Sweeps of plane rotations down the rows of a basis.
+// Plane rotations of neighbouring rows, which turn the identity into a basis.
 
+import { launchRotations } from "../kernels.ts";
+import { LANES } from "../lanes.ts";
 import type { Matrix } from "../matrix.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** How many sweeps are gathered before they are applied. */
-const SWEEPS = 24;
-/** A shorter row is rotated directly. */
-const LONG_ROW = 128;
+/** How many rotations of successive rows make a run, within which the kernel keeps a row in its registers. */
+const RUN = 8;
+/** How many runs are gathered for each row before the kernel applies them. */
+const RUNS_PER_ROW = 8;
+/** Fewer rows are not worth a kernel. */
+const LEAST_ROWS = 24;
 
-/** Rotates row `i` with the next, over columns `from` to `to`. The rows are contiguous. */
-function rotate(basis: Matrix, i: number, cosine: number, sine: number, from: number, to: number): void {
-  const { data, down } = basis, first = basis.at(i, 0);
-  for (let p = first + from, end = first + to; p < end; p++) {
-    const x = data[p], y = data[p + down];
-    data[p] = cosine * x + sine * y;
-    data[p + down] = cosine * y - sine * x;
-  }
-}
-
-/**
- * Rotates a basis. For a large one it gathers sweeps and cuts them into slanted strips, each of which touches few rows.
- * A strip's rotations make one small matrix, which a product applies.
- */
 export class Rotations {
-  /** The cosines and sines, by sweep and row. A cosine of 1 with a sine of 0 is no rotation. */
-  readonly #cosines: Matrix | undefined;
-  readonly #sines: Matrix | undefined;
-  #sweep = 0;
-  #last = -1;
+  readonly basis: Matrix;
+  /** What the kernel takes: the basis with room for whole vectors and whole runs, and the runs. */
+  readonly #gathered: { padded: Matrix; runs: Matrix } | undefined;
+  #count = 0;
+  /** The first row of the last run. */
+  #first = 0;
+  #last = 2 ** 30;
 
-  constructor(readonly space: Workspace, readonly basis: Matrix) {
-    if (basis.columns < LONG_ROW || !basis.inHeap) return;
-    this.#cosines = space.matrix(SWEEPS, basis.rows).fill(1);
-    this.#sines = space.zeros(SWEEPS, basis.rows);
+  /** Columns beyond the square stay zero. */
+  constructor(space: Workspace, rows: number, columns = rows) {
+    if (!space.usesHeap || rows < LEAST_ROWS) {
+      this.basis = space.identity(rows, columns);
+      return;
+    }
+    const width = Math.ceil(rows / LANES) * LANES, whole = space.zeros(rows + RUN, Math.max(width, columns));
+    const runs = space.matrix(RUNS_PER_ROW * rows, 1 + 2 * RUN);
+    this.basis = whole.block(0, 0, rows, columns);
+    this.basis.diagonal.fill(1);
+    if (runs.inHeap && whole.inHeap) this.#gathered = { padded: whole.block(0, 0, whole.rows, width), runs };
   }
 
   /** Rotates row `i` with the next. */
   add(i: number, cosine: number, sine: number): void {
-    if (this.#cosines === undefined) return rotate(this.basis, i, cosine, sine, 0, this.basis.columns);
-    if (i <= this.#last && ++this.#sweep === SWEEPS) this.finish();
-    this.#cosines.set(this.#sweep, i, cosine);
-    this.#sines!.set(this.#sweep, i, sine);
+    if (this.#gathered === undefined) return rotate(this.basis, i, cosine, sine);
+    const { runs } = this.#gathered;
+    if (i <= this.#last || i >= this.#first + RUN) this.#startRun(runs, i);
+    const at = runs.at(this.#count, 1 + 2 * (i - this.#first));
+    runs.data[at] = cosine, runs.data[at + 1] = sine;
     this.#last = i;
+  }
+
+  /** Its rotations do nothing until they are set. */
+  #startRun(runs: Matrix, first: number): void {
+    if (this.#count + 1 === runs.rows) this.finish();
+    const { data } = runs, start = runs.at(++this.#count, 0);
+    data[start] = this.#first = first;
+    for (let p = start + 1; p < start + runs.columns; p += 2) data[p] = 1, data[p + 1] = 0;
   }
 
   /** Applies all that has been gathered. */
   finish(): void {
-    if (this.#cosines === undefined) return;
-    for (let top = 0; top < this.basis.rows + SWEEPS; top += SWEEPS) this.space.scoped(() => this.#applyStrip(top));
-    this.#cosines.fill(1);
-    this.#sines!.fill(0);
-    this.#sweep = 0;
-    this.#last = -1;
+    if (this.#count === 0) return;
+    const { padded, runs } = this.#gathered!;
+    runs.set(0, 0, this.#count);
+    launchRotations(padded, runs);
+    this.#count = 0;
+    this.#last = this.basis.rows;
   }
+}
 
-  /** The strip starts at row `top` in the first sweep, and one row higher in each later one. */
-  #applyStrip(top: number): void {
-    const { space, basis } = this, cosines = this.#cosines!, sines = this.#sines!;
-    const first = Math.max(0, top - SWEEPS), count = Math.min(basis.rows, top + SWEEPS + 1) - first;
-    let strip: Matrix | undefined;
-    for (let sweep = 0; sweep < SWEEPS; sweep++) {
-      const start = Math.max(0, top - sweep), end = Math.min(basis.rows - 1, top - sweep + SWEEPS);
-      for (let i = start; i < end; i++) {
-        const cosine = cosines.get(sweep, i), sine = sines.get(sweep, i);
-        if (sine === 0 && cosine === 1) continue;
-        // Outside these columns, both rows still hold the identity's zeros.
-        const to = Math.min(count, i + sweep + 2 - first);
-        rotate(strip ??= space.identity(count), i - first, cosine, sine, start - first, to);
-      }
-    }
-    if (strip === undefined) return;
-    const rows = basis.block(first, 0, count);
-    rows.copy(space.multiply(space.matrix(count, basis.columns), strip, rows));
+function rotate(basis: Matrix, i: number, cosine: number, sine: number): void {
+  const { data, rows, down } = basis;
+  for (let p = basis.at(i, 0), end = p + rows; p < end; p++) {
+    const x = data[p], y = data[p + down | 0];
+    data[p] = cosine * x + sine * y;
+    data[p + down | 0] = cosine * y - sine * x;
   }
 }
