@@ -8,12 +8,11 @@ import { join } from "node:path";
 import process from "node:process";
 import { gzipSync, inflateSync } from "node:zlib";
 import { idx } from "./support/files.js";
-import * as native from "./support/native.js";
-import { PATIENCE } from "./support/settings.js";
+import { DENO, PATIENCE } from "./support/settings.js";
 
 const ROOT = join(import.meta.dirname, "..");
-const BUN = [process.execPath];
-const DENO = [native.DENO, "run", "--allow-read", "--allow-write"];
+const ON_BUN = [process.execPath];
+const ON_DENO = [DENO, "run", "--allow-read", "--allow-write"];
 
 const folder = mkdtempSync(join(tmpdir(), "lazuli-examples-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -25,7 +24,7 @@ function saved(name, content) {
   return name;
 }
 
-function spawn(command, [program, ...flags] = BUN) {
+function spawn(command, [program, ...flags] = ON_BUN) {
   const args = [...flags, join(ROOT, "examples/run.ts"), ...command.split(" ")];
   return spawnSync(program, args, { cwd: folder, encoding: "utf8", timeout: PATIENCE });
 }
@@ -55,7 +54,7 @@ const figure = (output, label) => parseFloat(output.split(`${label}: `)[1]);
 const tableOf = (output) => output.match(/^ +[\d.]+% +\d.*/gm).map((row) => row.trim().split(/ +/).map(parseFloat));
 
 slowTest("the L-BFGS classifier learns", () => {
-  expect(figure(run("lbfgs_classifier --images 1000 --iterations 20", DENO), "Test accuracy")).toBeGreaterThan(85);
+  expect(figure(run("lbfgs_classifier --images 1000 --iterations 20", ON_DENO), "Test accuracy")).toBeGreaterThan(85);
 });
 
 slowTest("LeNet learns, with a short last batch", () => {
@@ -70,7 +69,7 @@ slowTest("the Newton CNN's loss falls at every step", () => {
 });
 
 slowTest("the autoencoder learns, and writes a picture", () => {
-  expect(figure(run("autoencoder --patches 1000 --iterations 100", DENO), "Final loss")).toBeLessThan(3.5);
+  expect(figure(run("autoencoder --patches 1000 --iterations 100", ON_DENO), "Final loss")).toBeLessThan(3.5);
   const png = readFileSync(join(folder, "filters.png")), [width, height] = [16, 20].map((at) => png.readUInt32BE(at));
   const pixels = inflateSync(png.subarray(png.indexOf("IDAT") + 4, -16));
   expect([png.toString("latin1", 1, 4), width, height]).toEqual(["PNG", 368, 368]);
@@ -94,7 +93,7 @@ slowTest("the networks take a user's images of another size", () => {
 });
 
 slowTest("ALS predicts held-out ratings, explicit and implicit", () => {
-  const output = run("als --sweeps 4 --top 3", DENO);
+  const output = run("als --sweeps 4 --top 3", ON_DENO);
   expect(figure(output, "Held-out RMSE")).toBeLessThan(0.55);
   expect(output).toMatch(/^user 1: (\d+ \([\d.]+\)(, |$)){3}/m);
   expect(figure(run("als --sweeps 4 --implicit --alpha 0.5"), "Held-out mean rank")).toBeLessThan(0.35);
@@ -129,7 +128,7 @@ slowTest("a bad ratings file is refused with the line and the cause", () => {
 });
 
 slowTest("regression gives the same loss for dense and sparse X at every density", () => {
-  const output = run("sparse_regression --rows 500 --columns 100 --steps 10", DENO), table = tableOf(output);
+  const output = run("sparse_regression --rows 500 --columns 100 --steps 10", ON_DENO), table = tableOf(output);
   expect(table).toHaveLength(11);
   expect(table.at(-1).slice(0, 2)).toEqual([100, 50000]);
   for (const row of table) expect(row[5]).toBe(row[6]);

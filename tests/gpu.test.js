@@ -3,17 +3,11 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import process from "node:process";
-import { DENO } from "./support/native.js";
-import { PATIENCE } from "./support/settings.js";
+import { DENO, PATIENCE } from "./support/settings.js";
 
 function runSuite(name) {
-  const { exitCode, stdout, stderr } = Bun.spawnSync([
-    DENO,
-    "run",
-    "-A",
-    join(import.meta.dirname, "gpu/run.js"),
-    name,
-  ]);
+  const script = join(import.meta.dirname, "gpu/run.js");
+  const { exitCode, stdout, stderr } = Bun.spawnSync([DENO, "run", "-A", script, name]);
   return { exitCode, output: `${stdout}`, errors: `${stderr}` };
 }
 
