@@ -123,6 +123,22 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
     });
   }
 
+  for (const [points, centres, width] of [[1001, 37, 3], [259, 10, 16], [1003, 19, 45]]) {
+    check(`the nearest of ${centres} centres to each of ${points} points in ${width} dimensions`, () => {
+      for (const dtype of ["float32", "float64"]) {
+        const x = dice.wholes([points, 1, width], dtype), c = dice.wholes([centres, width], dtype);
+        const [xs, cs] = [x, c].map(numbers);
+        const distance = (i, j) => FOLDS.sum(range(width).map((k) => (xs[i * width + k] - cs[j * width + k]) ** 2));
+        const expected = Float64Array.from(
+          range(points),
+          (i) => FOLDS.argmin(range(centres).map((j) => distance(i, j))),
+        );
+        const distances = lz.sum(lz.square(lz.subtract(x, c)), { axis: -1 });
+        expectSame(numbers(lz.argmin(distances, { axis: -1 })), expected);
+      }
+    });
+  }
+
   const BANDS = {
     "in bands": [0, 299, 300],
     "in one row of each band": [7, 7, 300],

@@ -33,7 +33,7 @@ import { Rewriter, substitute } from "../../fusion/ir/rewrite.ts";
 import { type Fold, identityOf } from "../../fusion/ops.ts";
 import { range } from "../../fusion/shape.ts";
 import { Partials } from "../../fusion/loops/partials.ts";
-import { bindingsOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
+import { bindingsOf, evenPartition, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
 import { UNIT_WORK } from "./plain.ts";
 import { inOrder, nested, type Phase, serial, type Statement, type Store } from "../../fusion/loops/program.ts";
 
@@ -134,9 +134,7 @@ export function byColumns(whole: Expr, phases: Phase[]): Expr {
   const hasRowWork = parts.some((part) => part.kind === "reduce" && !part.loops.includes(along));
   const columns = partition([along], hasRowWork ? along.extent : MAX_COLUMNS, { multiple: STRIP });
   const wanted = Math.ceil(MAX_BLOCKS / (columns.count * tripsOf(outer)));
-  const rows = partition(over, Math.max(UNIT_WORK / columns.steps, tripsOf(over) / wanted, 4 * STRIP), {
-    multiple: group,
-  });
+  const rows = evenPartition(over, Math.max(UNIT_WORK / columns.steps, tripsOf(over) / wanted, 4 * STRIP), group);
   const partials = new Partials(rows.count, tripsOf(loops), accumulatorOf(op, dtype)), { slot } = partials;
   const { unit, place: [copy, strip, ...others] } = unitsOf(rows.count, columns.count, ...extentsOf(outer));
 

@@ -4,13 +4,17 @@ import { type Loop, scaleOf, tripsOf } from "../../fusion/ir/affine.ts";
 import { contiguousLoads, type Expr, expressionsIn, workOf } from "../../fusion/ir/expr.ts";
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
-import { partsOf } from "../../fusion/plan/steps.ts";
+import { partsOf, rewriteSinks } from "../../fusion/plan/steps.ts";
+import { SHORT } from "../../fusion/plan/strategy.ts";
+import { isSearch, orderMatters } from "../../fusion/ops.ts";
 import { bindingsOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
 import { inOrder, nested, type Phase, rewriteBody } from "../../fusion/loops/program.ts";
+import { canJam, jammed } from "./jam.ts";
 
 /** A unit of work takes a few microseconds. */
 export const UNIT_WORK = 2 ** 16;
 const TRANSPOSE_TILE = 32;
+const MANY_ROWS = 256;
 
 export function plainPhase({ loops: allLoops, sinks }: Nest): Phase {
   const parts = partsOf(sinks), all = expressionsIn(parts), values = sinks.map((sink) => sink.value);
@@ -18,20 +22,37 @@ export function plainPhase({ loops: allLoops, sinks }: Nest): Phase {
   const isWhole = (loop: Loop) =>
     loop.isRagged || all.some((part) => part.kind === "running" && part.over.includes(loop));
   const whole = allLoops.filter(isWhole), loops = allLoops.filter((loop) => !whole.includes(loop));
-  const body = inOrder(whole, sinks);
   const work = workOf(parts, allLoops), steps = UNIT_WORK * tripsOf(loops) / work;
-  const across = transposedLoop(loops, all);
+  const across = transposedLoop(loops, all),
+    together = whole.length === 0 && canJam(sinks) ? rowsTogether(loops, all) : 1;
   const last = across ? loops.slice(-1) : [];
   const first = across ? [...loops.slice(0, -1).filter((loop) => loop !== across), across] : loops;
   const rows = partition(first, across ? TRANSPOSE_TILE : steps, {
     depth: across ? first.length : cuttableDepth(loops, all, Math.max(UNIT_WORK, work / tripsOf(loops))),
     multiple: STRIP,
-    least: (loop) => contiguousLoads(values, loop) > 0 ? STRIP : 1,
+    least: (loop) => together > 1 || contiguousLoads(values, loop) > 0 ? STRIP : 1,
   });
   const columns = partition(last, TRANSPOSE_TILE, { multiple: STRIP });
   const { unit, place } = unitsOf(rows.count, columns.count), blocks = [rows.block(place[0]), columns.block(place[1])];
   const own = blocks.flatMap((block) => block.loops);
-  return { unit, work, body: nested(own, rewriteBody(body, new Rewriter(bindingsOf(...blocks)))) };
+  const rewriter = new Rewriter(bindingsOf(...blocks));
+  const body = whole.length > 0
+    ? nested(own, rewriteBody(inOrder(whole, sinks), rewriter))
+    : jammed(own, own.length - 1, together, rewriteSinks(sinks, rewriter));
+  return { unit, work, body };
+}
+
+/** How many results to reduce at once, if vectors run along their terms and they all read one operand. */
+function rowsTogether(loops: readonly Loop[], all: readonly Expr[]): number {
+  const row = loops.at(-1)!, sums = all.filter(({ over }) => over.length > 0), terms = sums.flatMap(({ over }) => over);
+  const isLong = ({ over, op }: Expr) => over.at(-1)!.extent > (isSearch(op!) ? SHORT / 2 : SHORT);
+  const isShared = ({ kind, loops }: Expr) =>
+    kind === "load" && !loops.includes(row) && loops.some((loop) => terms.includes(loop));
+  const long = sums.filter(isLong), ordered = long.filter(({ op, dtype }) => orderMatters(op!, dtype));
+  if (tripsOf(loops) < MANY_ROWS || long.length === 0 || ordered.length > 1 || !all.some(isShared)) return 1;
+  if (sums.some((sum) => !sum.loops.includes(row)) || terms.some((loop) => loop.isRagged)) return 1;
+  // More than two would leave each sum fewer lanes, and so change its bits.
+  return ordered.length === 0 ? 4 : ordered[0].strategy === "lanes" ? 2 : 1;
 }
 
 /** How many outer loops can be cut without repeating a long reduction. */

@@ -19,6 +19,7 @@ import { partsOf } from "../../fusion/plan/steps.ts";
 import { isSymmetricButForWeights, liesAlong, replacing, type Side, sidesOf } from "../../fusion/loops/sides.ts";
 import { blockingOf, DEPTH } from "./blocking.ts";
 import { bindingsOf, type Block, inOrderOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
+import { canJam, jammed } from "./jam.ts";
 import { plainPhase } from "./plain.ts";
 import { nested, type Phase, rewriteBody, serial, type Statement } from "../../fusion/loops/program.ts";
 import { Partials } from "../../fusion/loops/partials.ts";
@@ -29,6 +30,8 @@ import { Tiles } from "./tiles.ts";
 const FEW_RESULTS = 2 ** 15;
 const BLOCKS_PER_SPLIT = 4;
 const MAX_SPLITS = 64;
+/** Packing an operand of more elements than this waits for memory. */
+const CACHED = 2 ** 18;
 
 export function productPhases(nest: Nest, product: Expr, target: Target): Phase[] {
   const results = tripsOf(nest.loops), isRagged = product.over[0].isRagged;
@@ -84,7 +87,8 @@ function multiply(nest: Nest, product: Expr, target: Target, split = new Loop(1)
   function pack({ operand }: Side, block: Block, slot: Tiles["left"], at: Tiles["leftAt"], byRows: boolean) {
     const depth = depthBlock(), value = bound(block, depth).expr(operand);
     const loops = byRows ? [...block.loops, ...depth.loops] : [...depth.loops, ...block.loops];
-    return nested(loops, [{ slot, at: at(block.position, depth.position), value }]);
+    const sinks = [{ slot, at: at(block.position, depth.position), value }];
+    return jammed(loops, loops.length - 2, tripsOf(operand.loops) > CACHED && canJam(sinks) ? 4 : 1, sinks);
   }
 
   /** The rest of the kernel, on the block or on its mirror image. */

@@ -17,7 +17,7 @@ import {
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
 import { nestOf } from "../../fusion/plan/steps.ts";
-import { bindingsOf, inOrderOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
+import { bindingsOf, evenPartition, inOrderOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
 import { byBands, type Scatter } from "./bands.ts";
 import { either } from "./either.ts";
 import { plainPhase, UNIT_WORK } from "./plain.ts";
@@ -57,7 +57,7 @@ function phasesOf({ start, updates, place }: Scatter, scratch: (copies: number, 
     least: (loop) => loop === loops.at(-1) || ragged ? OWNED : 1,
   });
   // Copies take turns at blocks of updates, so that a stretch of long sparse rows does not fall to one of them.
-  const blocks = partition(cuttable, Math.max(BLOCK_TERMS * tripsOf(cuttable) / terms, 1), { multiple: STRIP });
+  const blocks = evenPartition(cuttable, Math.max(BLOCK_TERMS * tripsOf(cuttable) / terms, 1), STRIP);
   const crowding = tripsOf(loops) / slot.length;
   const worthwhile = Math.min(
     Math.max(crowding / UPDATES_PER_COPY.later, Math.min(2, crowding / UPDATES_PER_COPY.second)),

@@ -82,6 +82,12 @@ export function partition(loops: readonly Loop[], steps: number, options: Option
   return { count: sizeOf(grid), actualCount, steps: piece * inner, block };
 }
 
+/** Blocks of about `steps` steps or more. Their number is a power of two if it can be, which threads share evenly. */
+export function evenPartition(loops: readonly Loop[], steps: number, multiple: number): Partition {
+  const trips = tripsOf(loops), count = 2 ** Math.max(0, Math.floor(Math.log2(trips / steps)));
+  return partition(loops, steps < multiple ? steps : roundUp(trips / count, multiple), { multiple });
+}
+
 /** A loop over the cells of a grid, and the cell's coordinates. */
 export function unitsOf(...grid: number[]): { unit: Loop; place: Index[] } {
   const unit = new Loop(sizeOf(grid));

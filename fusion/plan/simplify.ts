@@ -4,7 +4,7 @@ import { viewAxes } from "../graph/layout.ts";
 import { isInput, type Node, NONE, type Operation, takesArgument } from "../graph/node.ts";
 import { intern } from "../ir/intern.ts";
 import { MAX_LENGTH, sameShape, stridesOf } from "../shape.ts";
-import { ownResults } from "./strategy.ts";
+import { isBoundByArithmetic } from "./strategy.ts";
 import { Vertex } from "./vertex.ts";
 
 /** Gives a better vertex with the same value, or nothing. */
@@ -50,13 +50,14 @@ const RULES: readonly Rule[] = [
     return isPerEntry(a) && isPerEntry(b) ? vertexOf(vertex, [a, pointers, b]) : undefined;
   },
 
-  /** A sum of products of two broadcast operands is a matrix product. */
+  /** A sum of products of two broadcast operands is a matrix product. Other large ones gain its fused multiply-add. */
   function findContraction(vertex) {
     const [product] = vertex.inputs;
     if (vertex.kind !== "reduce" || vertex.op !== "add" || product.kind !== "map" || product.op !== "multiply") return;
     if (product.inputs.some((input) => input.shape.length !== product.shape.length)) return;
     const contraction = new Vertex({ ...vertex, kind: "contract" }, product.inputs);
-    return ownResults(contraction, 0) > 1 && contraction.strategy === "tiles" ? contraction : undefined;
+    const { strategy } = contraction;
+    return strategy === "tiles" || (strategy === "lanes" && isBoundByArithmetic(contraction)) ? contraction : undefined;
   },
 
   /** Reductions that differ only in whether they keep their axes are one. */

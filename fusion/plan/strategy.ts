@@ -28,6 +28,11 @@ export function segmentStrategyOf({ inputs: [a, , b], shape, size, dtype }: Vert
   return isProduct ? "tiles" : size < 4 * shape[0] ? "lanes" : "sequence";
 }
 
+/** Whether a reduction is large, and uses each element of its operands many times. */
+export function isBoundByArithmetic({ span, bulk }: Vertex): boolean {
+  return sizeOf(span) >= Math.max(2 * LONG, 8 * bulk);
+}
+
 export function strategyOf(vertex: Vertex): Strategy {
   const { span, params: axes, spanAxis, size, op } = vertex;
   const terms = sizeOf(axes.map((axis) => span[axis]));
@@ -35,7 +40,8 @@ export function strategyOf(vertex: Vertex): Strategy {
     const rows = ownResults(vertex, 0), columns = ownResults(vertex, 1);
     if (rows > 1 && columns > 1 && rows * columns >= 16 && rows * columns * terms >= 2048) return "tiles";
   }
-  if (terms <= SHORT) return "sequence";
+  // A `sequence` rounds every product, so that a small one can run in JS.
+  if (terms <= SHORT) return vertex.kind === "contract" && isBoundByArithmetic(vertex) ? "lanes" : "sequence";
   if (spanAxis < 0 || axes.includes(spanAxis)) {
     return size < 16 && terms >= (size < 4 ? LONG : LONGEST_ROW) ? "split" : "lanes";
   }
