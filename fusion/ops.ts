@@ -63,7 +63,15 @@ export const COSTS = {
   logaddexp: 60,
 } as const;
 
-export type ScalarOp = keyof typeof COSTS;
+export type OpName = keyof typeof COSTS;
+
+// deno-fmt-ignore
+export type Transcendental =
+  | "exp" | "expm1" | "log" | "log1p" | "log2" | "log10" | "sin" | "cos" | "tan" | "asin" | "acos" | "atan"
+  | "sinh" | "cosh" | "tanh" | "asinh" | "acosh" | "atanh" | "erf" | "pow" | "atan2" | "hypot" | "logaddexp";
+
+/** An operation that kernels can print. A transcendental one comes from `transcendental`. */
+export type ScalarOp = Exclude<OpName, Transcendental> | Transcendental & { readonly isLoaded: true };
 
 /** The dtype of `op` on operands whose last has `dtype`. A cast names its own. */
 export function resultType(op: string, dtype: DType): DType {

@@ -1,7 +1,7 @@
 // The scalar body of a kernel. An expression is computed in the innermost loop that it depends on.
 
 import { type DType, type Element, toElement } from "../dtype.ts";
-import { COSTS, type Fold, isSearch, type Reduction, resultType, type ScalarOp } from "../ops.ts";
+import { COSTS, type Fold, isSearch, type OpName, type Reduction, resultType, type ScalarOp } from "../ops.ts";
 import { type Index, type Loop, tripsOf, unionOf } from "./affine.ts";
 import { intern, nextId } from "./intern.ts";
 
@@ -134,7 +134,7 @@ export function entry(source: Expr, index: Index): Expr {
 
 /** What one evaluation costs, without its arguments. */
 export function ownCost({ kind, op }: Expr): number {
-  if (kind === "apply") return COSTS[op as ScalarOp];
+  if (kind === "apply") return COSTS[op as OpName];
   if (kind === "call") return 20;
   return kind === "literal" || kind === "measure" || kind === "argument" ? 0 : 1;
 }

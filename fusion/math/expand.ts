@@ -1,15 +1,15 @@
 // Writes each scalar operation of the graph in primitives.
 
 import { isFloat } from "../dtype.ts";
-import type { ScalarOp } from "../ops.ts";
+import type { OpName, ScalarOp } from "../ops.ts";
 import { floorDivideIntegers, integerPower, remainderOfIntegers, shiftLeft, shiftRight, threefry } from "./integer.ts";
 import { floorDivideFloats, remainderOfFloats } from "./remainder.ts";
 import type { Primitive, Term } from "./term.ts";
-import { TRANSCENDENTAL } from "./transcendental.ts";
 
-type Expansions = Partial<Record<ScalarOp, (...args: Term[]) => Term>>;
+type Expansions = Partial<Record<OpName, (...args: Term[]) => Term>>;
 
-const FLOAT: Expansions = {
+/** `transcendental` adds to it. */
+export const FLOAT: Expansions = {
   floorDivide: floorDivideFloats,
   remainder: remainderOfFloats,
   // Engines disagree on the sign of a NaN, so it counts as positive.
@@ -52,9 +52,7 @@ function checkIndex(index: Term, length: Term): Term {
 export function expand(op: ScalarOp, args: Term[]): Term {
   if (op === "checkIndex") return checkIndex(args[0], args[1]);
   const { dtype } = args[0];
-  const expansion = isFloat(dtype)
-    ? FLOAT[op] ?? (TRANSCENDENTAL as Expansions)[op]
-    : (dtype === "bool" ? BOOL : INTEGER)[op];
+  const expansion = (isFloat(dtype) ? FLOAT : dtype === "bool" ? BOOL : INTEGER)[op as OpName];
   return expansion ? expansion(...args) : args[0].op(op as Primitive, ...args.slice(1));
 }
 

@@ -4,7 +4,7 @@ import { keptAxesOf, viewAxes } from "../graph/layout.ts";
 import { isHeavy, isView, needsOwnKernel, type Operation } from "../graph/node.ts";
 import type { Strategy } from "../ir/expr.ts";
 import { nextId } from "../ir/intern.ts";
-import { COSTS, type ScalarOp } from "../ops.ts";
+import { COSTS, type OpName } from "../ops.ts";
 import { commonShape, type Shape, sizeOf } from "../shape.ts";
 import { factorsOf } from "./factors.ts";
 import { segmentStrategyOf, strategyOf } from "./strategy.ts";
@@ -88,7 +88,7 @@ function rowTermsOf({ kind, inputs, span, strategy }: Vertex): number {
 }
 
 function ownCostOf({ kind, op, inputs }: Vertex): number {
-  if (kind === "map") return COSTS[op as ScalarOp];
+  if (kind === "map") return COSTS[op as OpName];
   if (kind === "pad") return 4;
   if (kind === "gather" || kind === "expand") return 1;
   if (kind === "concat") return 2 * inputs.length;

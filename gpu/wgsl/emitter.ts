@@ -5,6 +5,7 @@ import { expand } from "../../fusion/math/expand.ts";
 import { type Emitter, type HostFunction, type Primitive, Term } from "../../fusion/math/term.ts";
 import { resultType } from "../../fusion/ops.ts";
 import { type Variable, Writer } from "../../fusion/loops/writer.ts";
+import { transcendental } from "../../fusion/math/transcendental.ts";
 
 export const TYPES: Readonly<Record<DType, string>> = {
   bool: "bool",
@@ -69,7 +70,7 @@ function power(x: Term, y: Term): Term {
   for (let bit = 1; bit < 32; bit *= 2, square = square.mul(square)) {
     product = product.unless(count.to("int32").and(bit).ne(0), product.mul(square));
   }
-  const general = expand("exp", [y.mul(expand("log", [size]))]).unless(size.eq(1), 1);
+  const general = expand(transcendental("exp"), [y.mul(expand(transcendental("log"), [size]))]).unless(size.eq(1), 1);
   const magnitude = general.unless(isWhole.and(y.ge(0)).and(count.lt(32)), product);
   const signed = magnitude.unless(isOdd, magnitude.op("copysign", x));
   return signed.unless(x.lt(0).and(x.gt(-Infinity)).and(isWhole.not()), NaN);

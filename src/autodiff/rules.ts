@@ -4,7 +4,7 @@ import { LazuliError } from "../../fusion/errors.ts";
 import * as build from "../../fusion/graph/build.ts";
 import { padAxes, viewAxes } from "../../fusion/graph/layout.ts";
 import type { Kind, Node } from "../../fusion/graph/node.ts";
-import type { ScalarOp } from "../../fusion/ops.ts";
+import type { OpName } from "../../fusion/ops.ts";
 import { commonShape, range, spliced } from "../../fusion/shape.ts";
 import { add, div, eq, isFinite, mul, ne, select, sub } from "../core/formula.ts";
 import { asRows, flipped, moved } from "../ops/views.ts";
@@ -137,7 +137,7 @@ function refuse(what: string, advice: string): never {
 
 export const RULES: Partial<Record<Kind, Rule>> = {
   map(g, y, inputs, input) {
-    const cotangent = DERIVATIVES[y.op as ScalarOp]?.[input]?.(g, inputs, y);
+    const cotangent = DERIVATIVES[y.op as OpName]?.[input]?.(g, inputs, y);
     return cotangent && unbroadcast(cotangent, inputs[input].shape);
   },
   view: (g, y, inputs) => transposeView(g, viewAxes({ ...y, inputs }), inputs[0].shape),

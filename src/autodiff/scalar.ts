@@ -2,8 +2,9 @@
 
 import { cast, map } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import type { ScalarOp } from "../../fusion/ops.ts";
-import { add, binary, div, eq, isFinite, lt, mul, neg, select, sign, square, sub } from "../core/formula.ts";
+import { transcendental } from "../../fusion/math/transcendental.ts";
+import type { OpName } from "../../fusion/ops.ts";
+import { add, binary, div, eq, exp, isFinite, log, lt, mul, neg, select, sign, square, sub } from "../core/formula.ts";
 
 /** From the result's cotangent `g`, the operands and the result `y`. Missing where the derivative is 0. */
 type Rule = (g: Node, operands: readonly Node[], y: Node) => Node;
@@ -23,13 +24,14 @@ const negated: Rule = (g) => neg(g);
 const inverseRoot = (x: Node) => div(1, map("sqrt", x));
 const oneMinusSquare = (x: Node) => mul(sub(1, x), add(1, x));
 const signOf = (x: Node) => binary("copysign", 1, x);
-const overRadius = (x: Node, a: Node, b: Node) => div(div(x, map("hypot", a, b)), map("hypot", a, b));
+const overRadius = (x: Node, a: Node, b: Node) =>
+  div(div(x, map(transcendental("hypot"), a, b)), map(transcendental("hypot"), a, b));
 const share = (x: Node, y: Node) => select(eq(y, 0), 0, div(x, y));
 /** The share of eˣ in eˣ + eᶻ, with no overflow in its own derivative. */
-const softShare = (x: Node, z: Node) => map("exp", neg(binary("logaddexp", 0, sub(z, x))));
+const softShare = (x: Node, z: Node) => exp(neg(binary(transcendental("logaddexp"), 0, sub(z, x))));
 
 /** One rule for each operand. */
-export const DERIVATIVES: Partial<Record<ScalarOp, readonly (Rule | undefined)[]>> = {
+export const DERIVATIVES: Partial<Record<OpName, readonly (Rule | undefined)[]>> = {
   add: [pass, pass],
   subtract: [pass, negated],
   negative: [negated],
@@ -39,8 +41,8 @@ export const DERIVATIVES: Partial<Record<ScalarOp, readonly (Rule | undefined)[]
   divide: [by((_, b) => div(1, b)), by((_, b, y) => neg(div(y, b)))],
   remainder: [pass, by((a, b) => neg(map("floorDivide", a, b)))],
   pow: [
-    by((a, b) => map("scale", b, map("pow", a, sub(b, 1)))),
-    by((a, _, y) => select(eq(a, 0), 0, mul(y, map("log", a)))),
+    by((a, b) => map("scale", b, map(transcendental("pow"), a, sub(b, 1)))),
+    by((a, _, y) => select(eq(a, 0), 0, mul(y, log(a)))),
   ],
   maximum: [toWinner((a, b) => lt(b, a)), toWinner(lt)],
   minimum: [toWinner(lt), toWinner((a, b) => lt(b, a))],
@@ -50,24 +52,24 @@ export const DERIVATIVES: Partial<Record<ScalarOp, readonly (Rule | undefined)[]
   copysign: [by((a, b) => mul(sign(a), signOf(b)))],
   sqrt: [by((_, __, y) => div(0.5, y))],
   exp: [by((_, __, y) => y)],
-  expm1: [by((x) => map("exp", x))],
+  expm1: [by((x) => exp(x))],
   log: [by((x) => div(1, x))],
   log1p: [by((x) => div(1, add(x, 1)))],
   log2: [by((x) => div(Math.LOG2E, x))],
   log10: [by((x) => div(Math.LOG10E, x))],
-  sin: [by((x) => map("cos", x))],
-  cos: [by((x) => neg(map("sin", x)))],
+  sin: [by((x) => map(transcendental("cos"), x))],
+  cos: [by((x) => neg(map(transcendental("sin"), x)))],
   tan: [by((_, __, y) => add(square(y), 1))],
   asin: [by((x) => inverseRoot(oneMinusSquare(x)))],
   acos: [by((x) => neg(inverseRoot(oneMinusSquare(x))))],
   atan: [by((x) => div(1, add(square(x), 1)))],
-  sinh: [by((x) => map("cosh", x))],
-  cosh: [by((x) => map("sinh", x))],
+  sinh: [by((x) => map(transcendental("cosh"), x))],
+  cosh: [by((x) => map(transcendental("sinh"), x))],
   tanh: [by((_, __, y) => oneMinusSquare(y))],
-  asinh: [by((x) => div(1, binary("hypot", x, 1)))],
+  asinh: [by((x) => div(1, binary(transcendental("hypot"), x, 1)))],
   acosh: [by((x) => mul(inverseRoot(sub(x, 1)), inverseRoot(add(x, 1))))],
   atanh: [by((x) => div(1, oneMinusSquare(x)))],
-  erf: [by((x) => mul(map("exp", neg(square(x))), 2 / Math.sqrt(Math.PI)))],
+  erf: [by((x) => mul(exp(neg(square(x))), 2 / Math.sqrt(Math.PI)))],
   atan2: [by((a, b) => overRadius(b, a, b)), by((a, b) => overRadius(neg(a), a, b))],
   hypot: [by((a, _, y) => share(a, y)), by((_, b, y) => share(b, y))],
   logaddexp: [by((a, b) => softShare(a, b)), by((a, b) => softShare(b, a))],

@@ -66,12 +66,13 @@ function invokeEitherForm(name: string, arity: number, options: readonly string[
 
 /** A function of one to three required arguments. Called without the first, it returns a function of that. */
 export function define<F>(name: string, arity: number, options: readonly string[], body: Body): F {
+  const general = (...args: unknown[]) => invokeEitherForm(name, arity, options, body, args);
   return {
     [name](a: never, b: never): unknown {
       // The usual calls make no list of their arguments.
       const isUsual = arguments.length === arity &&
         (arity === 1 ? (a as unknown) instanceof NDArray : arity === 2 && options.length === 0);
-      if (!isUsual) return invokeEitherForm(name, arity, options, body, [...arguments]);
+      if (!isUsual) return general.apply(undefined, arguments as never);
       begin(name);
       return wrapped(arity === 1 ? body(a, NO_OPTIONS) : body(a, b, NO_OPTIONS));
     },

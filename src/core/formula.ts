@@ -2,6 +2,7 @@
 
 import { constant, map } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
+import { transcendental } from "../../fusion/math/transcendental.ts";
 import type { ScalarOp } from "../../fusion/ops.ts";
 
 export type Part = Node | number;
@@ -24,6 +25,8 @@ export const ne = (a: Part, b: Part): Node => binary("notEqual", a, b);
 export const lt = (a: Part, b: Part): Node => binary("less", a, b);
 export const le = (a: Part, b: Part): Node => binary("lessEqual", a, b);
 export const neg = (x: Node): Node => map("negative", x);
+export const exp = (x: Node): Node => map(transcendental("exp"), x);
+export const log = (x: Node): Node => map(transcendental("log"), x);
 export const square = (x: Node): Node => mul(x, x);
 export const isFinite = (x: Node): Node => lt(map("abs", x), Infinity);
 

@@ -3,6 +3,7 @@
 import { LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { cast, filled, map, reduce, reducedShape, reshape, scalar } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
+import { transcendental } from "../../fusion/math/transcendental.ts";
 import { showShape } from "../../fusion/shape.ts";
 import { checkAxes, checkFlag, checkInteger, checkRank, describe, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
@@ -30,7 +31,7 @@ function rootOf(sum: Node, ord: number): Node {
 }
 
 function power(base: Node, exponent: number): Node {
-  return map("pow", base, scalar(exponent, base.dtype));
+  return map(transcendental("pow"), base, scalar(exponent, base.dtype));
 }
 
 function euclidean(x: Node, axes: readonly number[], keepdims: boolean): Node {

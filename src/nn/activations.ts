@@ -4,9 +4,10 @@ import type { DType, FloatType } from "../../fusion/dtype.ts";
 import { ShapeError } from "../../fusion/errors.ts";
 import { cast, iota, map, reduce, reshape } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
+import { transcendental } from "../../fusion/math/transcendental.ts";
 import { type Axes, checkInteger } from "../core/check.ts";
 import { define } from "../core/define.ts";
-import { add, binary, div, eq, le, lt, mul, neg, select, sub } from "../core/formula.ts";
+import { add, binary, div, eq, exp, le, log, lt, mul, neg, select, sub } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { toFloatNode, toIndexNode } from "../core/operand.ts";
 import type { Operand, Unary, WithOptions } from "../core/types.ts";
@@ -23,7 +24,7 @@ export interface OneHot<F extends FloatType> {
 
 /** `exp` only sees values below 0, so nothing overflows, in the value or in its derivative. */
 function sigmoidOf(x: Node): Node {
-  const isNegative = lt(x, 0), small = map("exp", select(isNegative, x, neg(x)));
+  const isNegative = lt(x, 0), small = exp(select(isNegative, x, neg(x)));
   return div(select(isNegative, small, 1), add(small, 1));
 }
 
@@ -38,7 +39,7 @@ export function rowAxes(x: Node, axis: Axes = -1): number[] {
 
 export function logSoftmaxOf(x: Node, axes: readonly number[]): Node {
   const shifted = sub(x, peakOf(x, axes));
-  return sub(shifted, map("log", reduce("add", map("exp", shifted), axes, true)));
+  return sub(shifted, log(reduce("add", exp(shifted), axes, true)));
 }
 
 /** For each label, which of the classes it is. */
@@ -82,7 +83,7 @@ export const sigmoid: Unary<"float"> = /* @__PURE__ */ unary("sigmoid", sigmoidO
  */
 export const softplus: Unary<"float"> = /* @__PURE__ */ unary(
   "softplus",
-  (x) => binary("logaddexp", x, 0),
+  (x) => binary(transcendental("logaddexp"), x, 0),
   toFloatNode,
 );
 
@@ -95,7 +96,7 @@ export const softplus: Unary<"float"> = /* @__PURE__ */ unary(
  */
 export const gelu: Unary<"float"> = /* @__PURE__ */ unary(
   "gelu",
-  (x) => gated(x, mul(add(map("erf", mul(x, Math.SQRT1_2)), 1), 0.5)),
+  (x) => gated(x, mul(add(map(transcendental("erf"), mul(x, Math.SQRT1_2)), 1), 0.5)),
   toFloatNode,
 );
 
@@ -120,7 +121,7 @@ export const softmax: WithOptions<"float", AxesOption> = /* @__PURE__ */ define(
   1,
   ["axis"],
   (given: Operand, { axis }: AxesOption) => {
-    const x = toFloatNode(given), axes = rowAxes(x, axis), powers = map("exp", sub(x, peakOf(x, axes)));
+    const x = toFloatNode(given), axes = rowAxes(x, axis), powers = exp(sub(x, peakOf(x, axes)));
     return mul(powers, div(1, reduce("add", powers, axes, true)));
   },
 );

@@ -4,7 +4,8 @@ import { type DType, isFloat } from "../../fusion/dtype.ts";
 import { DTypeError } from "../../fusion/errors.ts";
 import { cast, make, map } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import { resultType, type ScalarOp } from "../../fusion/ops.ts";
+import { transcendental } from "../../fusion/math/transcendental.ts";
+import { resultType, type ScalarOp, type Transcendental } from "../../fusion/ops.ts";
 import { checkBroadcast, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import { add as addParts, div, eq, mul, select, square } from "../core/formula.ts";
@@ -34,6 +35,10 @@ function binary<R extends Rule>(name: string, typing: Typing, op = name as Scala
   });
 }
 
+function floatFunction(name: Transcendental): Binary<"float"> {
+  return binary(name, floatType, transcendental(name));
+}
+
 /** The comparison `op` with its operands swapped. */
 function mirrored(name: string, op: ScalarOp): Binary<"bool"> {
   return define(name, 2, [], (a: Operand, b: Operand) => {
@@ -58,7 +63,7 @@ function power(a: Operand, b: Operand): Node {
   if (b === 3) return mul(square(x), x);
   if (b === -1) return div(1, x);
   if (b === 0.5) return select(eq(x, -Infinity), Infinity, addParts(map("sqrt", x), 0));
-  return combine("pow", x, toNodeAs(b, dtype));
+  return combine(transcendental("pow"), x, toNodeAs(b, dtype));
 }
 
 /**
@@ -141,7 +146,7 @@ export const minimum: Binary<"same"> = /* @__PURE__ */ binary("minimum", same);
  * lz.atan2(1, lz.array([1, -1])); // [0.785…, 2.356…]
  * ```
  */
-export const atan2: Binary<"float"> = /* @__PURE__ */ binary("atan2", floatType);
+export const atan2: Binary<"float"> = /* @__PURE__ */ floatFunction("atan2");
 /**
  * √(a² + b²), with no overflow on the way.
  *
@@ -149,7 +154,7 @@ export const atan2: Binary<"float"> = /* @__PURE__ */ binary("atan2", floatType)
  * lz.hypot(lz.array([3, 3e200]), lz.array([4, 4e200])); // [5, 5e200]
  * ```
  */
-export const hypot: Binary<"float"> = /* @__PURE__ */ binary("hypot", floatType);
+export const hypot: Binary<"float"> = /* @__PURE__ */ floatFunction("hypot");
 /**
  * log(eᵃ + eᵇ), with no overflow on the way.
  *
@@ -157,7 +162,7 @@ export const hypot: Binary<"float"> = /* @__PURE__ */ binary("hypot", floatType)
  * lz.logaddexp(lz.array([0, 1000]), 0); // [0.693…, 1000]
  * ```
  */
-export const logaddexp: Binary<"float"> = /* @__PURE__ */ binary("logaddexp", floatType);
+export const logaddexp: Binary<"float"> = /* @__PURE__ */ floatFunction("logaddexp");
 /**
  * The size of `a` with the sign of `b`.
  *

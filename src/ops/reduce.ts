@@ -7,7 +7,7 @@ import { type Node, structureOf } from "../../fusion/graph/node.ts";
 import { MAX_LENGTH, range, showShape } from "../../fusion/shape.ts";
 import { type Axes, checkFlag, checkNumber, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
-import { add, div, isFinite, mul, select, square, sub } from "../core/formula.ts";
+import { add, div, exp, isFinite, log, mul, select, square, sub } from "../core/formula.ts";
 import { floatType, toNode } from "../core/operand.ts";
 import { bufferOf, computeAll } from "../core/runtime.ts";
 import type { Operand, Rule, WithOptions } from "../core/types.ts";
@@ -240,7 +240,7 @@ export const logsumexp: WithOptions<"float", ReduceOptions> = /* @__PURE__ */ re
   [],
   (given, axes, keepdims) => {
     const x = forMean(given, {}), peak = peakOf(x, axes), shift = select(isFinite(peak), peak, 0);
-    const result = add(map("log", reduce("add", map("exp", sub(x, shift)), axes, true)), shift);
+    const result = add(log(reduce("add", exp(sub(x, shift)), axes, true)), shift);
     return reshape(result, reducedShape(x.shape, axes, keepdims));
   },
 );

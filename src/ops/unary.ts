@@ -4,7 +4,8 @@ import { isFloat } from "../../fusion/dtype.ts";
 import { DTypeError } from "../../fusion/errors.ts";
 import { cast, filled, map } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
-import type { ScalarOp } from "../../fusion/ops.ts";
+import { transcendental } from "../../fusion/math/transcendental.ts";
+import type { ScalarOp, Transcendental } from "../../fusion/ops.ts";
 import { fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
 import * as formula from "../core/formula.ts";
@@ -15,8 +16,8 @@ export function unary<R extends Rule>(name: string, body: (x: Node) => Node, con
   return define(name, 1, [], (x: Operand) => body(convert(x)));
 }
 
-function floatFunction(op: ScalarOp): Unary<"float"> {
-  return unary(op, (x) => map(op, x), toFloatNode);
+function floatFunction(name: Transcendental): Unary<"float"> {
+  return unary(name, (x) => map(transcendental(name), x), toFloatNode);
 }
 
 function rounding(op: ScalarOp): Unary<"same"> {
@@ -91,7 +92,7 @@ export const rsqrt: Unary<"float"> = /* @__PURE__ */ unary("rsqrt", (x) => formu
  * lz.sqrt(lz.array([9, -1])); // [3, NaN]
  * ```
  */
-export const sqrt: Unary<"float"> = /* @__PURE__ */ floatFunction("sqrt");
+export const sqrt: Unary<"float"> = /* @__PURE__ */ unary("sqrt", (x) => map("sqrt", x), toFloatNode);
 /**
  * eˣ.
  *

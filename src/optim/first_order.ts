@@ -4,6 +4,7 @@ import { isFloat } from "../../fusion/dtype.ts";
 import { DTypeError, LazuliError } from "../../fusion/errors.ts";
 import { filled, map } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
+import { transcendental } from "../../fusion/math/transcendental.ts";
 import { begin, checkNumber, checkOptions, fail } from "../core/check.ts";
 import { wrap } from "../core/define.ts";
 import { add, div, mul, square, sub } from "../core/formula.ts";
@@ -123,7 +124,7 @@ export function sgd(options: SgdOptions = {}): Optimizer<"sgd"> {
 function correction(decay: number, step: Rate): Rate {
   return typeof step === "number"
     ? 1 / (1 - decay ** step)
-    : wrap(div(1, sub(1, map("pow", toNode(decay), toNode(step)))));
+    : wrap(div(1, sub(1, map(transcendental("pow"), toNode(decay), toNode(step)))));
 }
 
 /**

@@ -4,10 +4,11 @@ import { type DType, type FloatType, isFloat, toElement } from "../../fusion/dty
 import { DTypeError, LazuliError, ShapeError } from "../../fusion/errors.ts";
 import { cast, map, scalar } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
+import { transcendental } from "../../fusion/math/transcendental.ts";
 import type { Shape } from "../../fusion/shape.ts";
 import { checkBroadcastTo, checkInteger, checkShape, fail } from "../core/check.ts";
 import { define } from "../core/define.ts";
-import { add, binary, eq, lt, mul, select, sub } from "../core/formula.ts";
+import { add, binary, eq, log, lt, mul, select, sub } from "../core/formula.ts";
 import type { NDArray } from "../core/ndarray.ts";
 import { checkFits, toNodeAs } from "../core/operand.ts";
 import type { Operand } from "../core/types.ts";
@@ -68,8 +69,8 @@ export function normalWith<F extends FloatType>(float: F): Normal<F> {
       { mean, std } = options;
     if (typeof std === "number" && !(std >= 0)) fail(LazuliError, `std must not be negative, but is ${std}`);
     // Box and Muller's transform.
-    const radius = map("sqrt", mul(map("log", positiveUnit(bits, dtype)), -2));
-    const standard = mul(radius, map("cos", mul(unit(bits, 2, dtype), 2 * Math.PI)));
+    const radius = map("sqrt", mul(log(positiveUnit(bits, dtype)), -2));
+    const standard = mul(radius, map(transcendental("cos"), mul(unit(bits, 2, dtype), 2 * Math.PI)));
     const scaled = std === undefined ? standard : mul(standard, parameter(std, dtype, shape));
     return mean === undefined ? scaled : add(scaled, parameter(mean, dtype, shape));
   });

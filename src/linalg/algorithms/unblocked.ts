@@ -4,6 +4,7 @@
 import { combine, type Index, indexOf, lookup, plus } from "../../../fusion/ir/affine.ts";
 import { apply, type Expr, literal, position, reduction } from "../../../fusion/ir/expr.ts";
 import type { Statement } from "../../../fusion/loops/program.ts";
+import { transcendental } from "../../../fusion/math/transcendental.ts";
 import type { Reduction } from "../../../fusion/ops.ts";
 import { range } from "../../../fusion/shape.ts";
 import { copy, forEach, forRange, type LaneMatrix, type Lanes, loopOf } from "../lanes.ts";
@@ -229,7 +230,7 @@ export const DETERMINANT: LaneAlgorithm = (lanes, [a], result) => {
 export const LOG_DETERMINANT: LaneAlgorithm = (lanes, [a], result) => {
   const { upper, pivots, body } = eliminate(lanes, a), least = leastPivot(upper), x = result(1, 2);
   const sign = fold("multiply", a.rows, (k) => apply("copysign", real(1), pivots.get(0, k)));
-  const log = fold("add", a.rows, (k) => apply("log", apply("abs", pivots.get(0, k))));
+  const log = fold("add", a.rows, (k) => apply(transcendental("log"), apply("abs", pivots.get(0, k))));
   return {
     body: [...body, x.set(0, 0, apply("select", isZero(least), real(0), sign)), x.set(0, 1, log)],
     soundness: doubtUnless(apply("equal", least, least)),

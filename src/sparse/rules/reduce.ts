@@ -15,6 +15,7 @@ import {
   segment,
 } from "../../../fusion/graph/build.ts";
 import type { Node, Operation } from "../../../fusion/graph/node.ts";
+import { transcendental } from "../../../fusion/math/transcendental.ts";
 import { type Fold, isSearch } from "../../../fusion/ops.ts";
 import { withPullback } from "../../autodiff/custom.ts";
 import { unbroadcast } from "../../autodiff/views.ts";
@@ -51,7 +52,7 @@ function withFill(op: Fold, { fold, missing }: Groups, values: Node, fill: Node)
     stored = fold(op, values);
   const repeated = dtype === "bool" || op === "minimum" || op === "maximum"
     ? fill
-    : cast(map(op === "add" ? "multiply" : "pow", cast(fill, wide), cast(missing, wide)), dtype);
+    : cast(map(op === "add" ? "multiply" : transcendental("pow"), cast(fill, wide), cast(missing, wide)), dtype);
   return select(lt(0, missing), map(op, stored, repeated), stored);
 }
 
