@@ -130,7 +130,7 @@ for (const [backend, dtype] of [["wasm", "float64"], ["wasm", "float32"], ["js",
       }
     });
 
-    test.each([[1, 5], [5, 1], [9, 9], [70, 33], [33, 70], [128, 128], [170, 135]])("%d by %d", (rows, columns) => {
+    test.each([[1, 5], [5, 1], [9, 9], [70, 33], [33, 70], [128, 128], [270, 135]])("%d by %d", (rows, columns) => {
       const a = random([2, rows, columns], dtype);
       checkQr(a);
       checkSvd(a);

@@ -1,4 +1,4 @@
-// The compiler's own kernels, launched in place on blocks that lie in the heap.
+// The kernels that a factorisation launches, in place on arrays that lie in the heap.
 
 import type { FloatType } from "../../fusion/dtype.ts";
 import { combine, type Index, indexOf, lookup, Loop, plus } from "../../fusion/ir/affine.ts";
@@ -8,8 +8,9 @@ import type { Nest, RoutineCall } from "../../fusion/plan/plan.ts";
 import { SHORT } from "../../fusion/plan/strategy.ts";
 import { range, showShape } from "../../fusion/shape.ts";
 import { backend } from "../core/runtime.ts";
-import { type LaneAlgorithm, solveLower, solveUpper } from "./algorithms/unblocked.ts";
-import { copy, forRange, LaneMatrix, type Lanes, membersInLanes, type Spread } from "./lanes.ts";
+import { copy, forRange, LaneMatrix, type Lanes, membersInLanes, type Spread } from "./loops/lanes.ts";
+import type { LaneAlgorithm } from "./loops/steps.ts";
+import { solveLower, solveUpper } from "./loops/triangular.ts";
 import type { Floats, Matrix } from "./matrix.ts";
 
 /** A matrix of either dtype, whose steps are not negative. */
@@ -111,8 +112,8 @@ export function launchSubstitution(t: Matrix, b: Matrix, isLower: boolean, isUni
 }
 
 /**
- * Rotates neighbouring rows of `basis`, whose columns are a multiple of `LANES`. Each row of `runs` holds a row's number,
- * and then a cosine and a sine for it and for each of the next. But the first holds the number of the last run.
+ * Rotates neighbouring rows of `basis`, whose columns are a multiple of `LANES`. The first row of `runs` holds the
+ * number of runs. Each later one holds a row's number, and then a cosine and a sine for that row and each of the next.
  */
 export function launchRotations(basis: Matrix, runs: Matrix): void {
   const flops = 3 * runs.rows * runs.columns * basis.columns;

@@ -4,17 +4,17 @@ import { SMALL_BYTES } from "../../cpu/memory/heap.ts";
 import { areShared } from "../../cpu/threads/task.ts";
 import { LinAlgError } from "../../fusion/errors.ts";
 import { type Shape, showShape, sizeOf, stridesOf } from "../../fusion/shape.ts";
-import type { LaneAlgorithm } from "./algorithms/unblocked.ts";
 import { launchMembers } from "./kernels.ts";
-import { columnsInLanes, LANES, membersInLanes, type Spread } from "./lanes.ts";
+import { columnsInLanes, LANES, membersInLanes, type Spread } from "./loops/lanes.ts";
+import type { LaneAlgorithm } from "./loops/steps.ts";
 import { Defect, type Floats, type Matrix } from "./matrix.ts";
 import { nativeFactorisations } from "./native.ts";
 import { canUseHeap, Workspace } from "./workspace.ts";
 
 /** The fewest elements that are worth a kernel: in all the operands, and in one member's for its products. */
 const LEAST = { all: 2 ** 10, each: 2 ** 11 };
-/** With more elements in a member's operands and results, the scratch of each way to use the lanes outgrows the cache. */
-const MOST = { members: 2 ** 10, columns: 2 ** 16 };
+/** The most elements in a member's operands and results. Past them, that use of the lanes outgrows the cache. */
+const MOST = { members: 1250, columns: 2 ** 16 };
 
 /** How to compute the results for one member. */
 export interface Method {
@@ -68,6 +68,12 @@ function runInLanes(
   return row.elements;
 }
 
+/** The first member from `index` on that no kernel has finished. */
+function nextUnfinished(soundness: Float64Array | undefined, index: number): number {
+  if (soundness) { while (index < soundness.length && soundness[index] > 0) index++; }
+  return index;
+}
+
 function runOne(
   { run, isByColumns }: Method,
   space: Workspace,
@@ -98,13 +104,13 @@ export function runMembers(method: NamedMethod, output: Floats, inputs: Floats[]
   const space = new Workspace(output instanceof Float32Array ? "float32" : "float64", usesHeap);
   let index = 0;
   try {
-    const soundness = usesHeap && spread &&
-      runInLanes(method, spread, space, [output, ...inputs], count, params.slice(1, batchStart));
+    const soundness = usesHeap && spread
+      ? runInLanes(method, spread, space, [output, ...inputs], count, params.slice(1, batchStart))
+      : undefined;
     const runNext = () => runOne(method, space, output, inputs, params, index);
-    for (; index < count; index++) {
-      const verdict = soundness ? soundness[index] : NaN;
-      if (verdict === 0) throw new Defect("is singular");
-      if (!(verdict > 0)) space.scoped(runNext);
+    for (; (index = nextUnfinished(soundness, index)) < count; index++) {
+      if (soundness?.[index] === 0) throw new Defect("is singular");
+      space.scoped(runNext);
     }
   } catch (error) {
     if (!(error instanceof Defect)) throw error;

@@ -67,8 +67,8 @@ function partsOf(given: unknown): [ata: Node, atb: Node] {
 }
 
 /**
- * The normal equation of the least-squares problem `a x ≈ b`. It adds in `float64` whatever the rows' dtype, and makes
- * no copy of them, even if they come from `take`.
+ * The normal equation of the least-squares problem `a x ≈ b`. It adds in `float64` whatever the rows' dtype, and
+ * makes no copy of them, even if they come from `take`.
  *
  * ```ts
  * lz.linalg.normalEquation(lz.array([[1, 2], [3, 4]]), lz.array([1, 1])); // { ata: [[10, 14], [14, 20]], atb: [4, 6] }

@@ -1,4 +1,4 @@
-// The square solvers and the Cholesky factor on nodes, with their derivatives. `a` and `b` have one batch shape.
+// The square solvers, the inverse and the Cholesky factor on nodes, with their derivatives.
 
 import type { Node } from "../../fusion/graph/node.ts";
 import { withPullback } from "../autodiff/custom.ts";
@@ -7,21 +7,16 @@ import { matrixProduct } from "../ops/contract.ts";
 import { factorCholesky } from "./algorithms/cholesky.ts";
 import { factorLu, solveLu } from "./algorithms/lu.ts";
 import { solveLower, solveUpper } from "./algorithms/triangular.ts";
-import {
-  CHOLESKY,
-  DEFINITE,
-  FACTORED,
-  GENERAL,
-  INVERSE,
-  type LaneAlgorithm,
-  LOWER,
-  UPPER,
-} from "./algorithms/unblocked.ts";
 import { batched } from "./batch.ts";
+import { CHOLESKY, DEFINITE } from "./loops/cholesky.ts";
+import { GENERAL, INVERSE } from "./loops/lu.ts";
+import type { LaneAlgorithm } from "./loops/steps.ts";
+import { FACTORED, LOWER, UPPER } from "./loops/triangular.ts";
 import { Defect, type Matrix } from "./matrix.ts";
 import { identity, sidesOf, transposed, triangleOf } from "./nodes.ts";
 import type { Workspace } from "./workspace.ts";
 
+/** `a` and `b` have one batch shape. */
 export type Solver = (a: Node, b: Node) => Node;
 
 interface SolverMethod {

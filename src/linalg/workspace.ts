@@ -1,7 +1,7 @@
 // A factorisation's scratch memory, and the products of its blocks.
 //
-// Large scratch is pinned in the heap, where the compiler's kernels work on blocks in place. These buffers do change, but
-// they do not outlive the routine.
+// Large scratch is pinned in the heap, where the compiler's kernels work on blocks in place. These buffers do change,
+// but they do not outlive the routine.
 
 import type { CpuBuffer } from "../../cpu/memory/buffer.ts";
 import { newArray } from "../../cpu/memory/system.ts";

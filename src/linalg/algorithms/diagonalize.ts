@@ -34,8 +34,16 @@ class Turn {
 
   /** Gives the length. */
   aim(x: number, y: number): number {
-    const squares = x * x + y * y, length = squares > 1e-280 ? Math.sqrt(squares) : Math.hypot(x, y);
-    const isNone = length < 1e-290;
+    const squares = x * x + y * y;
+    if (!(squares > 1e-280)) return this.#aimTiny(x, y);
+    const length = Math.sqrt(squares);
+    this.cosine = x / length;
+    this.sine = y / length;
+    return length;
+  }
+
+  #aimTiny(x: number, y: number): number {
+    const length = Math.hypot(x, y), isNone = length < 1e-290;
     this.cosine = isNone ? 1 : x / length;
     this.sine = isNone ? 0 : y / length;
     return length;
@@ -71,10 +79,6 @@ export function diagonalizeSymmetric(band: Band, vectors: Rotations): void {
 /** Leaves the singular values of an upper band on its diagonal, in no order and with any signs. */
 export function diagonalizeUpper(band: Band, left?: Rotations, right?: Rotations): void {
   const ofColumns = new Turn(), ofRows = new Turn();
-  const record = (i: number) => {
-    right?.add(i, ofColumns.cosine, ofColumns.sine);
-    left?.add(i, ofRows.cosine, ofRows.sine);
-  };
 
   /** Golub and Kahan's sweep. Only the choice of the first rotation uses squares. */
   const shifted: Sweep = (d, e, low, high) => {
@@ -89,7 +93,8 @@ export function diagonalizeUpper(band: Band, left?: Rotations, right?: Rotations
       d[i + 1] = ofRows.cosine * next - ofRows.sine * beside;
       bulge = ofRows.sine * e[i + 1];
       e[i + 1] *= ofRows.cosine;
-      record(i);
+      right?.add(i, ofColumns.cosine, ofColumns.sine);
+      left?.add(i, ofRows.cosine, ofRows.sine);
     }
   };
 
@@ -100,7 +105,8 @@ export function diagonalizeUpper(band: Band, left?: Rotations, right?: Rotations
       const length = ofColumns.aim(d[i] * ofColumns.cosine, e[i]);
       if (i > low) e[i - 1] = ofRows.sine * length;
       d[i] = ofRows.aim(ofRows.cosine * length, d[i + 1] * ofColumns.sine);
-      record(i);
+      right?.add(i, ofColumns.cosine, ofColumns.sine);
+      left?.add(i, ofRows.cosine, ofRows.sine);
     }
     const last = d[high] * ofColumns.cosine;
     e[high - 1] = last * ofRows.sine;

@@ -1,7 +1,7 @@
 // Plane rotations of neighbouring rows, which turn the identity into a basis.
 
 import { launchRotations } from "../kernels.ts";
-import { LANES } from "../lanes.ts";
+import { LANES } from "../loops/lanes.ts";
 import type { Matrix } from "../matrix.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -17,9 +17,9 @@ export class Rotations {
   /** What the kernel takes: the basis with room for whole vectors and whole runs, and the runs. */
   readonly #gathered: { padded: Matrix; runs: Matrix } | undefined;
   #count = 0;
-  /** The first row of the last run. */
+  /** The rows that the last run starts at, and has reached. */
   #first = 0;
-  #last = 2 ** 30;
+  #last = 0;
 
   /** Columns beyond the square stay zero. */
   constructor(space: Workspace, rows: number, columns = rows) {
@@ -36,9 +36,12 @@ export class Rotations {
 
   /** Rotates row `i` with the next. */
   add(i: number, cosine: number, sine: number): void {
-    if (this.#gathered === undefined) return rotate(this.basis, i, cosine, sine);
-    const { runs } = this.#gathered;
-    if (i <= this.#last || i >= this.#first + RUN) this.#startRun(runs, i);
+    if (this.#gathered === undefined) rotate(this.basis, i, cosine, sine);
+    else this.#gather(this.#gathered.runs, i, cosine, sine);
+  }
+
+  #gather(runs: Matrix, i: number, cosine: number, sine: number): void {
+    if (this.#count === 0 || i <= this.#last || i >= this.#first + RUN) this.#startRun(runs, i);
     const at = runs.at(this.#count, 1 + 2 * (i - this.#first));
     runs.data[at] = cosine, runs.data[at + 1] = sine;
     this.#last = i;
@@ -59,7 +62,6 @@ export class Rotations {
     runs.set(0, 0, this.#count);
     launchRotations(padded, runs);
     this.#count = 0;
-    this.#last = this.basis.rows;
   }
 }
 

@@ -1,7 +1,7 @@
 // Triangular systems. Halving them leaves nearly all the work to products.
 
 import { launchSubstitution } from "../kernels.ts";
-import { LANES } from "../lanes.ts";
+import { LANES } from "../loops/lanes.ts";
 import type { Matrix } from "../matrix.ts";
 import type { Workspace } from "../workspace.ts";
 

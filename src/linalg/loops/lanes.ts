@@ -3,9 +3,9 @@
 // The compiler places a load just before its first use, in the innermost loop that it depends on, and never repeats it.
 // So to read an element again after a store, use another loop's index.
 
-import { atMost, combine, fixed, type Index, indexOf, Loop, plus } from "../../fusion/ir/affine.ts";
-import { convert, type Expr, literal, load, newSlot, type Slot } from "../../fusion/ir/expr.ts";
-import { type For, type Phase, type Statement, type Store } from "../../fusion/loops/program.ts";
+import { atMost, combine, fixed, type Index, indexOf, Loop, plus } from "../../../fusion/ir/affine.ts";
+import { convert, type Expr, literal, load, newSlot, type Slot } from "../../../fusion/ir/expr.ts";
+import { type For, type Phase, type Statement, type Store } from "../../../fusion/loops/program.ts";
 
 /** One element of each fills a cache line. */
 export const LANES = 8;
