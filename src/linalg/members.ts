@@ -49,7 +49,8 @@ function mayLaunch(output: Floats, inputs: Floats[]): boolean {
 /** How `count` members of so many elements fill the lanes best, if they fit. */
 function spreadFor(count: number, elements: number): Spread | undefined {
   if (count >= LANES && elements <= MOST.members) return membersInLanes;
-  return elements <= MOST.columns && !nativeFactorisations() ? columnsInLanes : undefined;
+  // A native library is quicker on one matrix, but does not share a batch among threads.
+  return elements <= MOST.columns && (count >= LANES || !nativeFactorisations()) ? columnsInLanes : undefined;
 }
 
 /** Writes all the results, and gives each member's soundness; or nothing, if the heap has no room. */
