@@ -26,15 +26,14 @@ function withPureNamespaces(text) {
   );
 }
 
-/** Parsing is a good part of the time to a first result. Minifying whitespace too would drop the marks of purity. */
+/**
+ * Parsing is a good part of the time to a first result. Minifying whitespace drops the marks of purity that a user's
+ * bundler needs, so they go through it as operators that no code of ours has in a row.
+ */
 function shortened(text) {
-  const { code } = transformSync(text, {
-    format: "esm",
-    target: "es2022",
-    minifyIdentifiers: true,
-    minifySyntax: true,
-  });
-  return code.replace(/^ *(?:\/\/ .*|\/\*\*.*\*\/)\n|^ +/gm, "");
+  const minified = (code, options) => transformSync(code, { format: "esm", target: "es2022", ...options }).code;
+  const marked = minified(text, { minifyIdentifiers: true, minifySyntax: true }).replaceAll("/* @__PURE__ */", "~-~-");
+  return minified(marked, { minifyWhitespace: true, lineLimit: 200 }).replace(/~\s*-\s*~\s*-\s*/g, "/*@__PURE__*/");
 }
 
 /**

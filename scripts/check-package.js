@@ -29,7 +29,7 @@ for (const { subpath, source } of entryPoints) {
 const small = await bundle(`export { add, array, sum } from "${manifest.name}";`);
 const { add, array, sum } = await import(`data:text/javascript,${encodeURIComponent(small.text)}`);
 assert.equal(sum(add(array(new Float32Array(100_000)), 2)).item(), 200_000);
-for (const unused of ["softplus", "bernoulli", "takeAlongAxis"]) {
+for (const unused of ["softplus", "bernoulli", "takeAlongAxis", "hypot"]) {
   assert.ok(!small.text.includes(`"${unused}"`), `a bundle of array, add and sum still holds ${unused}`);
 }
 const gzipped = gzipSync(small.text).length;

@@ -31,7 +31,7 @@ const share = (x: Node, y: Node) => select(eq(y, 0), 0, div(x, y));
 const softShare = (x: Node, z: Node) => exp(neg(binary(transcendental("logaddexp"), 0, sub(z, x))));
 
 /** One rule for each operand. */
-export const DERIVATIVES: Partial<Record<OpName, readonly (Rule | undefined)[]>> = {
+export const DERIVATIVES: Partial<Record<OpName, readonly (Rule | undefined)[]>> = /* @__PURE__ */ (() => ({
   add: [pass, pass],
   subtract: [pass, negated],
   negative: [negated],
@@ -73,4 +73,4 @@ export const DERIVATIVES: Partial<Record<OpName, readonly (Rule | undefined)[]>>
   atan2: [by((a, b) => overRadius(b, a, b)), by((a, b) => overRadius(neg(a), a, b))],
   hypot: [by((a, _, y) => share(a, y)), by((_, b, y) => share(b, y))],
   logaddexp: [by((a, b) => softShare(a, b)), by((a, b) => softShare(b, a))],
-};
+}))();
