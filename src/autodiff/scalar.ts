@@ -30,8 +30,8 @@ const share = (x: Node, y: Node) => select(eq(y, 0), 0, div(x, y));
 /** The share of eˣ in eˣ + eᶻ, with no overflow in its own derivative. */
 const softShare = (x: Node, z: Node) => exp(neg(binary(transcendental("logaddexp"), 0, sub(z, x))));
 
-/** One rule for each operand. */
-export const DERIVATIVES: Partial<Record<OpName, readonly (Rule | undefined)[]>> = /* @__PURE__ */ (() => ({
+/** One rule for each operand. It is made by a function, so that a bundle can leave it out. */
+const derivatives = (): Partial<Record<OpName, readonly (Rule | undefined)[]>> => ({
   add: [pass, pass],
   subtract: [pass, negated],
   negative: [negated],
@@ -73,4 +73,6 @@ export const DERIVATIVES: Partial<Record<OpName, readonly (Rule | undefined)[]>>
   atan2: [by((a, b) => overRadius(b, a, b)), by((a, b) => overRadius(neg(a), a, b))],
   hypot: [by((a, _, y) => share(a, y)), by((_, b, y) => share(b, y))],
   logaddexp: [by((a, b) => softShare(a, b)), by((a, b) => softShare(b, a))],
-}))();
+});
+
+export const DERIVATIVES: ReturnType<typeof derivatives> = /* @__PURE__ */ derivatives();
