@@ -5,7 +5,7 @@ import { describe, expect, test } from "bun:test";
 import * as lz from "../mod.ts";
 import { expectSame } from "./support/compare.js";
 import { Dice, DTYPES, range, sizeOf } from "./support/dice.js";
-import { BACKENDS, using, WASM } from "./support/settings.js";
+import { BACKENDS, JS, using, WASM } from "./support/settings.js";
 
 const dice = new Dice(1);
 const numbers = (x) => Float64Array.from(x.toTypedArray(), (value) => Number(value) + 0);
@@ -204,3 +204,28 @@ test.each([[9, 170, 17], [8, 30, 45], [1, 200, 131], [8, 9, 200]])(
     for (const [, settings] of BACKENDS) using(settings, () => expectSame(gram(x), gram(twin)));
   },
 );
+
+test("bytes give the same in vector lanes as in JS, at every length and layout", () => {
+  const { slice, flip, less, where, astype } = lz;
+  const unary = ["negative", "bitwiseInvert", "abs", "square", "max", "min", "argmax", "argmin", "sum", "any", "all"];
+  const binary = ["add", "subtract", "multiply", "floorDivide", "maximum", "lessEqual", "bitwiseLeftShift"];
+  const programs = [
+    ...unary.map((name) => (a) => lz[name](a)),
+    ...binary.map((name) => (a, b) => lz[name](a, b)),
+    (a) => lz.bitwiseRightShift(a, 3),
+    (a, b, x) => where(less(x, 0.5), a, b),
+    (a, b, x) => where(lz.logicalXor(less(a, b), less(astype(x, "float32"), 0)), x, 1),
+    (a, _, x) => astype(lz.multiply(lz.abs(x), a), "uint8"),
+    (a, b) => lz.argmax(less(lz.add(a, 9), b)),
+    (a, b) => lz.cumulativeSum(a, { dtype: "uint8" }).pipe(lz.add(lz.roll(b, 5))),
+    (a, b) => lz.matmul(lz.outer(a, b), lz.outer(b, a)),
+  ];
+  for (const length of [3, 5, 12, 16, 23, 36, 70]) {
+    const [a, b] = range(2).map(() => dice.array([2 * length], "uint8", () => dice.between(0, 255)));
+    const x = dice.reals([length], "float64"), head = (y) => slice(y, [[1, length + 1]]);
+    for (const view of [head, (y) => flip(head(y)), (y) => slice(y, [[null, null, 2]])]) {
+      const results = () => programs.map((program) => numbers(program(view(a), head(b), x)));
+      expect(using(WASM, results)).toEqual(using(JS, results));
+    }
+  }
+}, 30_000);

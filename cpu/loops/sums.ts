@@ -1,7 +1,8 @@
 // Gives every reduction one loop, and adds long sums in blocks so that they do not drift.
 
+import { isFloat } from "../../fusion/dtype.ts";
 import { indexOf, Loop, tripsOf } from "../../fusion/ir/affine.ts";
-import { accumulatorOf, convert, type Expr, reduction, type Strategy } from "../../fusion/ir/expr.ts";
+import { accumulatorOf, apply, convert, type Expr, reduction, type Strategy } from "../../fusion/ir/expr.ts";
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import { orderMatters, type Reduction } from "../../fusion/ops.ts";
 import { SHORT } from "../../fusion/plan/strategy.ts";
@@ -22,6 +23,10 @@ export function blockedSums({ vectors }: Target): Rewriter {
   return new Rewriter([], (part) => {
     const { kind, over, args, dtype } = part, op = part.op as Reduction, strategy = part.strategy!;
     if (kind !== "reduce") return part;
+    // WebAssembly's minimum takes three instructions, and its maximum five.
+    if (vectors && op === "maximum" && isFloat(dtype) && strategy === "lanes") {
+      return apply("negative", chained("minimum", over, [apply("negative", args[0])], strategy));
+    }
     // In JS a narrow sum waits for two conversions at every step, and a wide one needs no blocks. A long product drifts
     // in any order, since factors near 1 round more coarsely above it than below.
     const isWide = op === "add" ? !vectors : op === "multiply" && tripsOf(over) > RUN.float32;

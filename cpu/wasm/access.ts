@@ -1,6 +1,6 @@
 // Loads and stores: a vector at a time where the lanes' elements lie side by side, else lane by lane.
 
-import { type DType, DTYPES } from "../../fusion/dtype.ts";
+import type { DType } from "../../fusion/dtype.ts";
 import type { Fold } from "../../fusion/ops.ts";
 import { range } from "../../fusion/shape.ts";
 import type { Place } from "../../fusion/loops/code.ts";
@@ -8,8 +8,8 @@ import { applyOp } from "../../fusion/loops/values.ts";
 import { type Bytes, get, i32, offsetBy, OP, simd, TYPE } from "./binary.ts";
 import type { WasmEmitter } from "./emitter.ts";
 import type { Indices } from "./indices.ts";
-import { LANES, LOAD_LANE, LOAD_SPLAT, STORE_LANE, V128 } from "./opcodes.ts";
-import { isWide, laneOf, registerOf, shuffle, type Vector } from "./registers.ts";
+import { LOAD_LANE, LOAD_SPLAT, STORE_LANE, V128 } from "./opcodes.ts";
+import { laneOf, registerOf, shuffle, type Vector, widthOf } from "./registers.ts";
 
 export interface Address {
   readonly pointer: Bytes;
@@ -37,58 +37,45 @@ export class Access {
 
   /** One element, in every lane. */
   loadOne({ pointer, offset }: Address, dtype: DType): Vector {
-    const { emitter } = this, { bytes } = DTYPES[dtype];
-    const code = bytes === 1
-      ? [OP.loadByte, offsetBy(offset), simd(LANES.int32.splat)]
-      : [simd(LOAD_SPLAT[bytes]), offsetBy(offset)];
-    return emitter.cast(emitter.make(storedType(dtype), isWide(dtype), true, () => [pointer, code]), dtype);
+    const code = [pointer, simd(LOAD_SPLAT[widthOf(dtype)]), offsetBy(offset)];
+    return this.emitter.cast(this.emitter.make(storedType(dtype), true, () => code), dtype);
   }
 
   load(place: Place, dtype: DType): Vector {
-    const { emitter, indices } = this, { bytes } = DTYPES[dtype], stride = indices.strideOf(place.at);
+    const { emitter, indices } = this, bytes = widthOf(dtype), stride = indices.strideOf(place.at);
     if (stride === 0) return this.loadOne(indices.address(place, bytes), dtype);
-    const wide = isWide(dtype), per = wide ? 2 : 4;
-    const code = stride === undefined ? this.#gathered(place, bytes, per) : this.#contiguous(place, bytes, per, stride);
-    return emitter.cast(emitter.make(storedType(dtype), wide, false, code), dtype);
+    const code = stride === undefined ? this.#gathered(place, bytes) : this.#contiguous(place, bytes, stride);
+    return emitter.cast(emitter.make(storedType(dtype), false, code), dtype);
   }
 
-  #contiguous(place: Place, bytes: number, per: number, stride: number): (register: number) => Bytes {
-    const { pointer, offset } = this.indices.address(place, bytes);
-    const load = (from: Bytes, at: number) =>
-      bytes === 1
-        ? [from, simd(V128.load32Zero), offsetBy(at), simd(V128.widenBytes), simd(V128.widenShorts)]
-        : [from, simd(V128.load), offsetBy(at)];
-    if (stride === 1) return (i) => load(pointer, offset + i * per * bytes);
+  #contiguous(place: Place, bytes: number, stride: number): (register: number) => Bytes {
+    const { pointer, offset } = this.indices.address(place, bytes), { emitter } = this;
     return (i) => {
-      const from = [pointer, i32(((i + 1) * per - 1) * bytes), OP.subtract];
-      const forwards = get(this.emitter.body.define(TYPE.v128, load(from, offset)));
-      return shuffle(forwards, forwards, per === 2 ? [2, 3, 0, 1] : [3, 2, 1, 0]);
+      const lanes = emitter.lanesIn(i, bytes), load = simd(LOAD_SPLAT[lanes.length * bytes] ?? V128.load);
+      if (stride === 1) return [pointer, load, offsetBy(offset + 16 * i)];
+      const from = [pointer, i32(lanes.at(-1)! * bytes), OP.subtract];
+      const forwards = get(emitter.body.define(TYPE.v128, [from, load, offsetBy(offset)]));
+      return shuffle(forwards, forwards, range(lanes.length).reverse(), bytes);
     };
   }
 
-  #gathered(place: Place, bytes: number, per: number): (register: number) => Bytes {
-    const { emitter } = this, addressOf = this.#addresses(place, bytes);
+  #gathered(place: Place, bytes: number): (register: number) => Bytes {
+    const addressOf = this.#addresses(place, bytes);
     return (i) =>
-      range(per).reduce((sofar: Bytes, lane) => {
-        const { pointer, offset } = addressOf(i * per + lane);
-        if (lane === 0 && bytes > 1) return [pointer, simd(LOAD_SPLAT[bytes]), offsetBy(offset)];
-        return [pointer, sofar, simd(LOAD_LANE[bytes]), offsetBy(offset), bytes === 1 ? 4 * lane : lane];
-      }, bytes === 1 ? get(emitter.constant("int32", 0)) : []);
+      this.emitter.lanesIn(i, bytes).reduce((sofar: Bytes, lane, at) => {
+        const { pointer, offset } = addressOf(lane);
+        if (at === 0) return [pointer, simd(LOAD_SPLAT[bytes]), offsetBy(offset)];
+        return [pointer, sofar, simd(LOAD_LANE[bytes]), offsetBy(offset), at];
+      }, []);
   }
 
   #storeLane({ pointer, offset }: Address, value: Vector, lane: number): void {
-    const { bytes } = DTYPES[value.dtype], per = value.wide ? 2 : 4, within = lane % per * (bytes === 1 ? 4 : 1);
-    this.emitter.body.code.push(
-      pointer,
-      registerOf(value, Math.floor(lane / per)),
-      simd(STORE_LANE[bytes]),
-      offsetBy(offset),
-      within,
-    );
+    const per = 16 / value.width, register = registerOf(value, Math.floor(lane / per));
+    this.emitter.body.code.push(pointer, register, simd(STORE_LANE[value.width]), offsetBy(offset), lane % per);
   }
 
   store(place: Place, given: Vector, combine?: Fold): void {
-    const { emitter, indices } = this, { dtype } = given, { bytes } = DTYPES[dtype];
+    const { emitter, indices } = this, { dtype } = given, bytes = widthOf(dtype);
     const stored = (value: Vector) => emitter.cast(value, storedType(dtype));
     if (combine === "add" && dtype === "int32" && emitter.lanes === 1 && given.literal !== undefined) {
       // A counter is soon read again, which is quicker if it never enters a vector register.
@@ -104,21 +91,19 @@ export class Access {
       const addressOf = this.#addresses(place, bytes);
       return range(emitter.lanes).forEach((lane) => this.#storeLane(addressOf(lane), value, lane));
     }
-    const { pointer, offset } = indices.address(place, bytes), per = value.wide ? 2 : 4;
-    for (let i = 0; i < emitter.lanes / per; i++) {
-      const register = registerOf(value, i), at = offsetBy(offset + i * per * bytes);
-      const packed = [register, register, simd(V128.shuffle), range(16).map((byte) => byte % 4 * 4)];
-      emitter.body.code.push(
-        pointer,
-        bytes === 1 ? [packed, simd(STORE_LANE[4]), at, 0] : [register, simd(V128.store), at],
-      );
+    const { pointer, offset } = indices.address(place, bytes);
+    for (let done = 0, total = emitter.lanes * bytes, size; done < total; done += size) {
+      size = [16, 8, 4].find((most) => done + most <= total)!;
+      const at = offsetBy(offset + done);
+      const code = size === 16 ? [simd(V128.store), at] : [simd(STORE_LANE[size]), at, done % 16 / size];
+      emitter.body.code.push(pointer, registerOf(value, done >> 4), code);
     }
   }
 
   /** Lanes may collide, so each is finished before the next is read. */
   #combineByLane(place: Place, given: Vector, op: Fold): void {
-    const { emitter } = this, { dtype } = given, addressOf = this.#addresses(place, DTYPES[dtype].bytes);
-    const value = emitter.asWide(given, isWide(dtype));
+    const { emitter } = this, { dtype } = given, addressOf = this.#addresses(place, widthOf(dtype));
+    const value = emitter.resized(given, widthOf(dtype));
     for (let lane = 0; lane < emitter.lanes; lane++) {
       const { pointer, offset } = addressOf(lane),
         address = { pointer: get(emitter.body.define(TYPE.i32, pointer)), offset };

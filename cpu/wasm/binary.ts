@@ -13,7 +13,6 @@ export const OP = {
   call: 0x10,
   select: 0x1b,
   load: 0x28,
-  loadByte: 0x2d,
   store: 0x36,
   lessThan: 0x48,
   greaterThan: 0x4a,

@@ -5,7 +5,7 @@ import type { Emitter, HostFunction, Primitive } from "../../fusion/math/term.ts
 import { resultType } from "../../fusion/ops.ts";
 import { type Bytes, type FunctionBody, get, i32, OP, simd, unsigned } from "./binary.ts";
 import { LANES, ONE_LANE, V128 } from "./opcodes.ts";
-import { isWide, laneOf, Registers, type Vector } from "./registers.ts";
+import { laneOf, Registers, type Vector, widthOf } from "./registers.ts";
 
 /** How a float's bits are laid out. */
 const FORMATS = {
@@ -13,7 +13,10 @@ const FORMATS = {
   float64: { bits: "int64", fraction: 52, bias: 1023 },
 } as const;
 
-const WRAPS = ["add", "subtract", "multiply", "negative", "shiftLeft", "not"];
+/** Whether there is no instruction for bytes. */
+function needsWords(op: Primitive, args: readonly Vector[]): boolean {
+  return op === "multiply" || op === "abs" || (op.startsWith("shift") && !args[1].uniform);
+}
 
 export class WasmEmitter extends Registers implements Emitter<Vector> {
   /** `imports` gathers the names of the functions that the module calls. */
@@ -23,22 +26,16 @@ export class WasmEmitter extends Registers implements Emitter<Vector> {
 
   literal(value: Element, dtype: DType): Vector {
     const local = this.constant(dtype, dtype === "bool" ? -Number(value) : value);
-    return { dtype, wide: isWide(dtype), uniform: true, locals: [local], literal: value };
+    return { dtype, width: widthOf(dtype), uniform: true, locals: [local], literal: value };
   }
 
-  primitive(op: Primitive, args: Vector[]): Vector {
-    const result = this.#unwrapped(op, args);
-    return result.dtype === "uint8" && WRAPS.includes(op) ? this.#lowByte(result) : result;
-  }
-
-  #lowByte(value: Vector): Vector {
-    return this.zip("uint8", [value], (x) => [x, get(this.constant("int32", 255)), simd(V128.and)]);
-  }
-
-  #unwrapped(op: Primitive, given: Vector[]): Vector {
+  primitive(op: Primitive, given: Vector[]): Vector {
     const { dtype } = given[given.length - 1], table = LANES[dtype];
-    const wide = dtype === "bool" ? given.find((arg) => !arg.uniform)?.wide ?? false : isWide(dtype);
-    const args = given.map((arg) => this.asWide(arg, wide));
+    if (dtype === "uint8" && needsWords(op, given)) {
+      return this.cast(this.primitive(op, given.map((arg) => this.cast(arg, "int32"))), dtype);
+    }
+    const width = dtype === "bool" ? given.find((arg) => !arg.uniform)?.width ?? 1 : widthOf(dtype);
+    const args = given.map((arg) => this.resized(arg, width));
     const zip = (code: (...registers: Bytes[]) => Bytes) => this.zip(resultType(op, dtype), args, code);
     switch (op) {
       case "and":
@@ -50,14 +47,14 @@ export class WasmEmitter extends Registers implements Emitter<Vector> {
         const isZero = (arg: Vector) => Object.is(arg.literal, 0);
         if (isZero(args[1])) return zip((mask, _, b) => [b, mask, simd(V128.andNot)]);
         if (isZero(args[2])) return zip((mask, a) => [a, mask, simd(V128.and)]);
-        return zip((mask, a, b) => [a, b, mask, simd(this.relaxed ? V128.relaxedSelect : V128.bitselect)]);
+        return zip((mask, a, b) => [a, b, mask, simd(this.relaxed && width > 1 ? V128.relaxedSelect : V128.bitselect)]);
       }
       case "shiftLeft":
       case "shiftRight": {
         const [, count] = args;
         if (!count.uniform) break;
         const bits = count.literal === undefined
-          ? [laneOf(count, 0), ONE_LANE[dtype]!.wrap ?? []]
+          ? [laneOf(count, 0), ONE_LANE[dtype]?.wrap ?? []]
           : i32(Number(count.literal));
         return zip((x) => [x, bits, simd(table[op])]);
       }
@@ -110,7 +107,10 @@ export class WasmEmitter extends Registers implements Emitter<Vector> {
     if (from === to) return value;
     if (to === "bool") return this.primitive("notEqual", [value, this.literal(0, from)]);
     if (from === "bool") return this.primitive("select", [value, this.literal(1, to), this.literal(0, to)]);
-    if (to === "uint8") return this.#lowByte(this.cast(value, "int32"));
+    if (from === "uint8") return this.cast(this.unpack(value, "int32"), to);
+    if (to === "uint8") {
+      return this.pack(this.primitive("and", [this.cast(value, "int32"), this.literal(255, "int32")]), to);
+    }
     if (from === "int64") {
       if (!isFloat(to)) return this.narrow(value, to, [], [0, 2]);
       return this.cast(this.#byLane("float64", [value], ONE_LANE.int64!.toFloat64), to);

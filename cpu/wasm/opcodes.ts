@@ -15,15 +15,19 @@ export const V128 = {
   xor: 81,
   bitselect: 82,
   anyTrue: 83,
-  load32Zero: 92,
   demote: 94,
   promote: 95,
-  widenBytes: 137,
-  widenShorts: 169,
   relaxedSelect: 0x10b,
 } as const;
 
-/** By the bytes of an element. */
+/** Between bytes and 32-bit words, by way of shorts. Each pair takes the lower and the upper half of a register. */
+export const BYTES = {
+  packWords: 133,
+  bool: { pack: 101, toShorts: [135, 136], toWords: [167, 168] },
+  uint8: { pack: 102, toShorts: [137, 138], toWords: [169, 170] },
+} as const;
+
+/** By the bytes that they move. */
 export const LOAD_SPLAT: Readonly<Record<number, number>> = { 1: 7, 4: 9, 8: 10 };
 export const LOAD_LANE: Readonly<Record<number, number>> = { 1: 84, 4: 86, 8: 87 };
 export const STORE_LANE: Readonly<Record<number, number>> = { 1: 88, 4: 90, 8: 91 };
@@ -43,11 +47,17 @@ const UINT32: Table = {
   toInt64: 201, fromFloat32: 249, toFloat32: 251, fromFloat64: 253, toFloat64: 255,
 };
 
-/** By the dtype of the lanes. `bool` and `uint8` are held in 32 bits. */
+// deno-fmt-ignore
+const UINT8: Table = {
+  splat: 15, extract: 22, replace: 23, equal: 35, notEqual: 36, less: 38, lessEqual: 42, negative: 97, shiftLeft: 107,
+  shiftRight: 109, add: 110, subtract: 113, minimum: 119, maximum: 121,
+};
+
+/** By the dtype of the lanes. */
 // deno-fmt-ignore
 export const LANES: Readonly<Record<DType, Table>> = {
-  bool: INT32,
-  uint8: INT32,
+  bool: UINT8,
+  uint8: UINT8,
   int32: INT32,
   uint32: UINT32,
   int64: {
@@ -68,7 +78,6 @@ export const LANES: Readonly<Record<DType, Table>> = {
 
 /** Scalar opcodes for what vectors lack. */
 export const ONE_LANE: Readonly<Partial<Record<DType, Readonly<Record<string, readonly number[]>>>>> = {
-  uint8: { shiftLeft: [0x74], shiftRight: [0x76] },
   int32: { shiftLeft: [0x74], shiftRight: [0x75] },
   uint32: { shiftLeft: [0x74], shiftRight: [0x76] },
   int64: {

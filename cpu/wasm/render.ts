@@ -98,7 +98,7 @@ class Renderer {
       return emitter.fromLanes("int32", indices.strideOf(index) === 0, (lane) => indices.inLane(index, lane));
     }
     const first = get(this.body.define(TYPE.v128, [indices.first(index), simd(splat)]));
-    return emitter.make("int32", false, false, (i) => {
+    return emitter.make("int32", false, (i) => {
       const lanes = get(emitter.constant("int32", ...range(4).map((lane) => 4 * i + lane)));
       const steps = scale === 1 ? lanes : get(
         this.body.define(TYPE.v128, [lanes, indices.size(scale), simd(splat), simd(multiply)], this.body.prologue),
@@ -131,9 +131,9 @@ class Renderer {
       : lanes > 4
       ? [lanes, 4, 1]
       : [4, 1];
-    for (const width of widths) {
+    for (const [i, width] of widths.entries()) {
       for (const running of sums) {
-        if (isVector) this.#fold(running, width);
+        if (isVector) this.#fold(running, widths[i - 1] ?? width, width);
         running.state = running.state.map((value) => emitter.variable(value, emitter.lanes === 1));
         this.#sums.set(running.sum.id, running);
         this.#values.set(running.sum.id, running.state[running.state.length - 1]);
@@ -144,28 +144,17 @@ class Renderer {
     if (isVector) emitter.lanes = 1;
   }
 
-  /** Merges the lanes of a sum's state until `width` are left. */
-  #fold(running: Running, width: number): void {
-    const emitter = this.#emitter, merge = (a: Vector[], b: Vector[]) => mergeSums(emitter, running.sum, a, b, false);
-    let { state } = running;
-    const lanesOf = ([{ locals, wide, uniform }]: Vector[]) => uniform ? width : locals.length * (wide ? 2 : 4);
-    while (lanesOf(state) > Math.max(width, 4)) {
-      emitter.lanes = lanesOf(state) / 2;
-      const halves = state.map((value) => emitter.halves(value));
-      state = merge(halves.map((pair) => pair[0]), halves.map((pair) => pair[1]));
+  /** Merges the `lanes` of a sum's state until `width` are left. */
+  #fold(running: Running, lanes: number, width: number): void {
+    const emitter = this.#emitter;
+    for (let half = lanes / 2; half >= width; half /= 2) {
+      // The last two steps run in four lanes, and leave the same in each.
+      emitter.lanes = Math.max(half, 4);
+      const others = running.state.map((value) => emitter.swapped(value, half));
+      running.state = mergeSums(emitter, running.sum, running.state, others, false);
     }
-    if (width === 1) {
-      emitter.lanes = 4;
-      for (const distance of [2, 1] as const) {
-        state = merge(
-          state,
-          state.map((value) => emitter.swapped(value, distance)),
-        );
-      }
-      state = state.map((value) => ({ ...value, uniform: true, locals: value.locals.slice(0, 1) }));
-    }
+    if (width === 1) running.state = running.state.map((value) => emitter.uniform(value));
     emitter.lanes = width;
-    running.state = state;
   }
 
   /** Runs the body, `width` steps at a time, while the counter is at most `last`. */
