@@ -37,6 +37,10 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
     }
   });
 
+  check("a search of a 0-d view gives 0", () => {
+    for (const f of [lz.argmax, lz.argmin]) expect(f(lz.squeeze(lz.array([5]))).item()).toBe(0);
+  });
+
   check("integers do not trap", () => {
     const int32 = (...values) => lz.array(values, { dtype: "int32" });
     expect(lz.floorDivide(int32(5, -(2 ** 31)), int32(0, -1)).toArray()).toEqual([0, -(2 ** 31)]);

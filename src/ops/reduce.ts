@@ -101,7 +101,7 @@ function isViewOfData({ kind, inputs: [source] }: Node): boolean {
 
 /** The flat index of the first best element. */
 function flatSearch(op: "argmin" | "argmax", x: Node): Node {
-  const length = x.shape[x.shape.length - 1];
+  const length = x.shape.at(-1) ?? 1;
   if (!isViewOfData(x) || length < LONG_ROW || x.size < Math.max(2 * length, LONG_ROW ** 2) || x.size > MAX_LENGTH) {
     return reduce(op, reshaped(x, [x.size]), [0]);
   }
