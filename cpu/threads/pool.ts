@@ -23,7 +23,8 @@ interface Runtime {
 const MAX_DEFAULT_THREADS = 16;
 /** Below this much work, handing it out costs more than it saves. */
 export const PARALLEL_WORK = 2 ** 17;
-const CHUNK_WORK = 2 ** 16;
+/** Each claim moves a cache line between cores, so a thread gets a second chunk only past the `usual` work. */
+const CHUNK_WORK = { least: 2 ** 16, usual: 2 ** 20 };
 const CHUNKS_PER_THREAD = 32;
 /** Starting threads takes a while, so a program must have done this much work to get them. */
 const STARTING_WORK = 2 ** 23;
@@ -46,7 +47,8 @@ export interface Addresses {
 /** Engines optimise a function between calls, so even one thread runs long work in several. */
 function chunksFor(units: number, work: number, threads: number): number {
   const enough = Math.max(CHUNKS_PER_THREAD * threads, Math.ceil(work / 2 ** 22));
-  return Math.min(units, Math.ceil(work / CHUNK_WORK), enough, MAX_CHUNKS);
+  const even = threads * Math.ceil(work / CHUNK_WORK.usual / threads);
+  return Math.min(units, Math.ceil(work / CHUNK_WORK.least), even, enough, MAX_CHUNKS);
 }
 
 function runChunk(
