@@ -40,10 +40,10 @@ const TILES = { fused: [[3, 3, 46], [2, 4, 44], [6, 2, 45.5]], plain: [[4, 2, 29
 /** The quickest tile for this many rows and columns, with the time that it takes for each term. */
 function tileOf(rows: number, columns: number, dtype: DType, target: Target): Tile & { time: number } {
   if (!target.vectors) return { tileRows: Math.min(rows, 4), tileColumns: 2, lanes: 1, unroll: 1, time: 1 };
-  const tiles = TILES[target.fusedMultiplyAdd ? "fused" : "plain"].map(([height, vectors, speed]) => {
+  const tiles = TILES[target.fuses ? "fused" : "plain"].map(([height, vectors, speed]) => {
     const lanes = vectors * (DTYPES[dtype].bytes === 8 ? 2 : 4),
       time = roundUp(rows, height) * roundUp(columns, lanes) / speed;
-    return { tileRows: Math.min(rows, height), tileColumns: 1, lanes, unroll: target.fusedMultiplyAdd ? 8 : 1, time };
+    return { tileRows: Math.min(rows, height), tileColumns: 1, lanes, unroll: target.fuses ? 8 : 1, time };
   });
   return tiles.reduce((best, tile) => tile.time < best.time ? tile : best);
 }

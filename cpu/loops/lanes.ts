@@ -93,10 +93,7 @@ function choose(scope: Scope, around: readonly Loop[]): Choice {
   return forced || cost < scalar.cost ? { cost, vectors: [scope], repacks, forced } : scalar;
 }
 
-/**
- * Several vectors at once hide latency, as long as their values fit in the registers. Engines that are new enough to
- * fuse also spill well, and gain even where they do not fit.
- */
+/** Several vectors at once hide latency, as long as their values fit in the registers or are spilled well. */
 function widthOf(scope: Scope, target: Target): number {
   const scopes = allScopes(scope),
     values = scopes.flatMap(({ items }) => items.flatMap((item) => item.kind === "value" ? [item.value] : []));
@@ -105,7 +102,7 @@ function widthOf(scope: Scope, target: Target): number {
     weight = values.reduce((sum, v) => sum + ownCost(v), 0);
   // The order of a sum must not depend on the work that is fused into it.
   const isOrdered = scope.sums.some(({ op, dtype }) => orderMatters(op!, dtype));
-  let vectors = isOrdered || weight <= (target.fusedMultiplyAdd ? 200 : 20) ? 4 : weight <= 400 ? 2 : 1;
+  let vectors = isOrdered || weight <= (target.spillsWell ? 200 : 20) ? 4 : weight <= 400 ? 2 : 1;
   while (vectors > 1 && vectors * sums > 8) vectors /= 2;
   let lanes = Math.max(4, vectors * ((isOrdered ? scope.sums : values).some(isWide) ? 2 : 4));
   while (lanes > scope.loop.extent) lanes /= 2;

@@ -18,7 +18,8 @@ export type NativeProducts = (nest: Nest, product: Expr, threads: number) => (Ph
 /** What the loop planner knows of the renderer. */
 export interface Target {
   readonly vectors: boolean;
-  readonly fusedMultiplyAdd: boolean;
+  readonly fuses?: boolean;
+  readonly spillsWell?: boolean;
   readonly threads: number;
   readonly native?: NativeProducts;
 }

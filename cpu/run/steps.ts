@@ -87,7 +87,7 @@ export class JsStep implements ArrayStep {
     readonly slotCount: number,
     likeWasm = false,
   ) {
-    const lowered = this.#lowered = lower(step, { vectors: likeWasm, fusedMultiplyAdd: false, threads: 1 });
+    const lowered = this.#lowered = lower(step, { vectors: likeWasm, threads: 1 });
     const scratch = this.#scratch = scratchOf(lowered);
     this.work = workOf(lowered);
     this.#params = lowered.params.map((param) => {
@@ -138,7 +138,7 @@ export class WasmStep {
   #kernel: WasmKernel | undefined;
 
   constructor(readonly step: Step, readonly engine: Engine, readonly numberOf: Numbering) {
-    const target = { vectors: true, fusedMultiplyAdd: engine.fuses, threads: engine.threads, native: engine.native };
+    const target = { ...engine.features, vectors: true, threads: engine.threads, native: engine.native };
     const { params } = this.#lowered = lower(step, target), stride = PARAM_BYTES / 4;
     this.work = workOf(this.#lowered);
     this.#template = new Int32Array(params.length * stride);

@@ -4,6 +4,7 @@ import { type DType, type Element, type FloatType, isFloat } from "../../fusion/
 import type { Emitter, HostFunction, Primitive } from "../../fusion/math/term.ts";
 import { resultType } from "../../fusion/ops.ts";
 import { type Bytes, type FunctionBody, get, i32, OP, simd, unsigned } from "./binary.ts";
+import type { Features } from "./features.ts";
 import { LANES, ONE_LANE, V128 } from "./opcodes.ts";
 import { laneOf, Registers, type Vector, widthOf } from "./registers.ts";
 
@@ -19,9 +20,14 @@ function needsWords(op: Primitive, args: readonly Vector[]): boolean {
 }
 
 export class WasmEmitter extends Registers implements Emitter<Vector> {
+  readonly fuses: boolean;
+  readonly spillsWell: boolean;
+
   /** `imports` gathers the names of the functions that the module calls. */
-  constructor(body: FunctionBody, readonly imports: string[], readonly relaxed: boolean, readonly fuses: boolean) {
+  constructor(body: FunctionBody, readonly imports: string[], readonly features: Features) {
     super(body);
+    this.fuses = features.fuses;
+    this.spillsWell = features.spillsWell;
   }
 
   literal(value: Element, dtype: DType): Vector {
@@ -47,7 +53,11 @@ export class WasmEmitter extends Registers implements Emitter<Vector> {
         const isZero = (arg: Vector) => Object.is(arg.literal, 0);
         if (isZero(args[1])) return zip((mask, _, b) => [b, mask, simd(V128.andNot)]);
         if (isZero(args[2])) return zip((mask, a) => [a, mask, simd(V128.and)]);
-        return zip((mask, a, b) => [a, b, mask, simd(this.relaxed && width > 1 ? V128.relaxedSelect : V128.bitselect)]);
+        return zip((
+          mask,
+          a,
+          b,
+        ) => [a, b, mask, simd(this.features.relaxed && width > 1 ? V128.relaxedSelect : V128.bitselect)]);
       }
       case "shiftLeft":
       case "shiftRight": {
@@ -131,10 +141,14 @@ export class WasmEmitter extends Registers implements Emitter<Vector> {
     return this.#byLane("float64", [args[0], args[1] ?? args[0]], [OP.call, unsigned(this.imports.indexOf(name))]);
   }
 
-  rare(condition: Vector, slow: () => Vector, usual: Vector): Vector {
-    const result = this.variable(usual, condition.uniform && usual.uniform), { code } = this.body;
+  rare(condition: Vector, start: Vector, general: () => Vector, usual?: () => Vector): Vector {
+    const result = this.variable(start, condition.uniform && start.uniform), { code } = this.body;
     code.push(condition.locals.map((local, i) => [get(local), i > 0 ? simd(V128.or) : []]), simd(V128.anyTrue), OP.if);
-    this.assign(result, this.primitive("select", [condition, slow(), usual]));
+    this.assign(result, general());
+    if (usual) {
+      code.push(OP.else);
+      this.assign(result, usual());
+    }
     code.push(OP.end);
     return result;
   }

@@ -8,6 +8,8 @@ export interface Features {
   /** Whether it has relaxed SIMD, and whether the multiply-add of that rounds once. */
   readonly relaxed: boolean;
   readonly fuses: boolean;
+  /** Bun's compiler makes a loop up to twice as slow once it has many values alive, and V8's does not. */
+  readonly spillsWell: boolean;
 }
 
 /** A module that stores the result of `opcode` on these whole numbers, as `float32`s. */
@@ -30,7 +32,8 @@ export function detectFeatures(): Features | undefined {
     new WebAssembly.Module(applying(LANES.float32.add, [0, 0]));
     // 4097² is 2²⁴ + 8193, which a product of its own would round.
     const probe = applying(LANES.float32.multiplyAdd, [4097, 4097, -(2 ** 24)]), relaxed = WebAssembly.validate(probe);
-    return { shared: typeof SharedArrayBuffer === "function", relaxed, fuses: relaxed && resultOf(probe) === 8193 };
+    const shared = typeof SharedArrayBuffer === "function", fuses = relaxed && resultOf(probe) === 8193;
+    return { shared, relaxed, fuses, spillsWell: !("Bun" in globalThis) };
   } catch {
     return;
   }

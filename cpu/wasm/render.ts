@@ -35,8 +35,8 @@ class Renderer {
   readonly #values = new Map<number, Vector>();
   readonly #sums = new Map<number, Running>();
 
-  constructor(code: readonly Instruction[], imports: string[], { relaxed, fuses }: Features) {
-    this.#emitter = new WasmEmitter(this.body, imports, relaxed, fuses);
+  constructor(code: readonly Instruction[], imports: string[], features: Features) {
+    this.#emitter = new WasmEmitter(this.body, imports, features);
     this.#access = new Access(this.#emitter, this.#indices);
     const frame = { depth: 1, code: this.body.code, known: new Map() };
     for (const instruction of code) this.#instruction(instruction, frame);

@@ -40,9 +40,10 @@ export class Writer {
     variables.forEach(({ name }, i) => this.line(`${name} = ${values[i].name};`));
   }
 
-  rare(condition: Variable, slow: () => Variable, usual: Variable): Variable {
-    const result = this.variable(usual);
-    this.block(`if (${condition.name})`, () => this.assign([result], [slow()]));
+  rare(condition: Variable, start: Variable, general: () => Variable, usual?: () => Variable): Variable {
+    const result = this.variable(start);
+    this.block(`if (${condition.name})`, () => this.assign([result], [general()]));
+    if (usual) this.block("else", () => this.assign([result], [usual()]));
     return result;
   }
 }

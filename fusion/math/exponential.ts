@@ -47,13 +47,20 @@ export function scale(fraction: Term, n: Term, x: Term): Term {
   return fraction.mul(n.pow2()).unlessRarely(x.abs().gt(normalLimit(x)), () => scaleWidely(fraction, n, x));
 }
 
-export function exp(x: Term): Term {
+/** `finish` of eʳ and n. */
+function expBy(x: Term, finish: (fraction: Term, n: Term, x: Term) => Term): Term {
   const [n, r] = reduceByLn2(x);
   // Minimax for (eʳ − 1) / r, a degree below what expm1 needs. The relative error of eʳ is 9.4e-8.
   const fraction = x.dtype === "float32"
     ? r.mulAdd(fusedPolynomial(r, [0.9999997, 0.49999148, 0.16667637, 0.041898165, 0.008290306]), 1)
     : r.add(expCurve(r)).add(1);
-  return scale(fraction, n, x);
+  return finish(fraction, n, x);
+}
+
+export function exp(x: Term): Term {
+  if (!x.emitter.spillsWell) return expBy(x, scale);
+  const usual = () => expBy(x, (fraction, n) => fraction.mul(n.pow2()));
+  return x.branch(x.abs().gt(normalLimit(x)), () => expBy(x, scaleWidely), usual);
 }
 
 export function expm1(x: Term): Term {

@@ -49,6 +49,8 @@ export interface Emitter<V extends Value = Value> {
   readonly isNarrow?: boolean;
   /** Whether it has a `float32` multiply-add that rounds once. */
   readonly fuses?: boolean;
+  /** Whether its engine gains from long loops with many values alive. Bits never depend on it. */
+  readonly spillsWell?: boolean;
   /** Its own form of a compound operation, if it has a better one. */
   compound?(op: string, args: V[]): V | undefined;
   literal(value: Element, dtype: DType): V;
@@ -56,8 +58,8 @@ export interface Emitter<V extends Value = Value> {
   /** Floats saturate on their way to an integer, and NaN gives 0. */
   cast(value: V, dtype: DType): V;
   host(name: HostFunction, args: V[]): V;
-  /** `condition ? slow() : usual`, where the code of `slow` is skipped unless some lane needs it. */
-  rare(condition: V, slow: () => V, usual: V): V;
+  /** `general()` in all lanes if `condition` holds in any, and else `usual()`, or `start` if there is none. */
+  rare(condition: V, start: V, general: () => V, usual?: () => V): V;
 }
 
 /** A number stands for a literal in the dtype of the term that it meets. */
@@ -164,7 +166,16 @@ export class Term {
 
   /** Like `unless`, but `other` is computed only if some lane needs it. Terms made in it must not escape it. */
   unlessRarely(condition: Term, other: () => Term): Term {
-    return new Term(this.emitter, this.emitter.rare(condition.value, () => other().value, this.value));
+    return this.branch(condition, () => this.unless(condition, other()));
+  }
+
+  /**
+   * `usual` of this value, unless `isRare` holds in some lane. Then it is `general`, which must agree in the others.
+   * Unlike in `unlessRarely`, nothing that `usual` computes has to be kept for the rare case.
+   */
+  branch(isRare: Term, general: () => Term, usual?: () => Term): Term {
+    const value = this.emitter.rare(isRare.value, this.value, () => general().value, usual && (() => usual().value));
+    return new Term(this.emitter, value);
   }
 
   /** Calls a JS function on this term and the others, in `float64`. */
