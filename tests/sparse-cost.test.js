@@ -87,6 +87,21 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
       expect(`${s}`).toContain("7");
     }));
 
+  test("nonzero visits only the entries, in row-major order, and leaves out stored zeros", () =>
+    using(settings, () => {
+      const indices = (x) => lz.nonzero(x).map((index) => index.toArray()), last = HUGE - 1;
+      const parts = { rows: [0, 0, 5, 5, last], columns: [2, last, 0, 1, 0], values: [NaN, 1, -0, 2, 3] };
+      const s = lz.sparse.fromCoo({ shape: [HUGE, HUGE], ...parts });
+      const expected = [[0, 0, 5, last], [2, last, 1, 0]];
+      for (const format of ["coo", "csr", "csc"]) expect(indices(lz.sparse.fromDense(s, { format }))).toEqual(expected);
+      expect(indices(lz.sparse.fromCoo({ shape: [2 ** 31 - 1, HUGE], ...parts }))).toEqual(expected);
+      expect(indices(transpose(s))).toEqual([[0, 1, 2, last], [last, 5, 0, 0]]);
+      expect(indices(lz.expandDims(transpose(s), { axis: 1 }))[2]).toEqual([last, 5, 0, 0]);
+      expect(indices(lz.slice(s, [0]))).toEqual([[2, last]]);
+      expect(indices(lz.greater(s, 9))).toEqual([[], []]);
+      expect(indices(lz.subtract(lz.sparse.fromDense(lz.eye(2)), 1))).toEqual([[0, 1], [1, 0]]);
+    }));
+
   test("a centred product allocates nothing of the dense size", () =>
     using(settings, () => {
       const n = 1000, values = range(n).map((i) => i % 5);

@@ -1,5 +1,6 @@
 // Operations whose result's shape depends on values. They compute what decides it at once.
 
+import { copyInto } from "../../fusion/dtype.ts";
 import { DTypeError, ShapeError } from "../../fusion/errors.ts";
 import { cast, gather, scalar, stored } from "../../fusion/graph/build.ts";
 import type { Node } from "../../fusion/graph/node.ts";
@@ -13,6 +14,9 @@ import { backend, elementsOf } from "../core/runtime.ts";
 import type { OfArray, Operand, WithArguments } from "../core/types.ts";
 import type { AxisOption } from "../ops/options.ts";
 import { reshaped, spread } from "../ops/views.ts";
+import { coordinatesOf } from "../sparse/coordinates.ts";
+import { type Matrix, matrixOf } from "../sparse/matrix.ts";
+import { rowOrder } from "./rows.ts";
 
 /** An `int32` vector that `fill` writes now. */
 export function indexVector(length: number, fill: (target: Int32Array) => void): Node {
@@ -49,6 +53,19 @@ export function positionsOf(mask: Node): Node {
   return indexVector(countFlags(flags), (target) => writePositions(flags, target));
 }
 
+/** For each axis, the indices of the entries at which a sparse mask holds, in row-major order. */
+function indicesOfEntries(mask: Matrix): Node[] {
+  const kept = positionsOf(mask.values), [rows, columns] = mask.axes;
+  const indices = mask.shape.map((_, axis) => {
+    const all = indexVector(mask.pattern.count, (target) => copyInto(target, coordinatesOf(mask, axis)));
+    return gather(all, kept, 0, "trusted");
+  });
+  if (columns < 0 || rows < columns) return indices;
+  // A stable sort, since transposing the pattern would take memory for each row of a very tall matrix.
+  const order = rowOrder(indices[columns]);
+  return indices.map((index) => gather(index, order, 0, "trusted"));
+}
+
 /**
  * The indices of the elements that are not 0, in row-major order: one vector for each axis.
  *
@@ -64,7 +81,9 @@ export const nonzero: OfArray<NDArray<"int32">[]> = /* @__PURE__ */ define(
   (given: Operand) => {
     const x = toNode(given);
     checkRank(x.shape, 1);
-    const flat = positionsOf(cast(x, "bool"));
+    const mask = cast(x, "bool"), matrix = matrixOf(mask);
+    if (matrix?.isZeroFilled) return indicesOfEntries(matrix).map(wrap);
+    const flat = positionsOf(mask);
     return stridesOf(x.shape).map((stride, axis) => {
       const quotient = stride === 1 ? flat : binary("floorDivide", flat, scalar(stride, "int32"));
       return wrap(axis === 0 ? quotient : binary("remainder", quotient, scalar(x.shape[axis], "int32")));
