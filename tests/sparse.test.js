@@ -213,6 +213,21 @@ test("a long expression that is built again and again comes to reuse its pattern
   expect(power()).toBe(power());
 });
 
+test("a loop's state keeps its pattern if that is worked out again", () => {
+  const bands = Array.from({ length: 17 }, (_, k) => fromDense(lz.eye(20, { k })));
+  const sumTo = (last) => bands.slice(0, last + 1).reduce((x, y) => lz.add(x, y));
+  // The longer sum makes the library forget the pattern of the shorter one.
+  function step(x) {
+    const scale = lz.subtract(lz.sum(sumTo(16)), 202);
+    return lz.multiply(sumTo(8), lz.multiply(lz.max(x), scale));
+  }
+  expect(lz.iterate(step, sumTo(8), 3).toArray()).toEqual(lz.multiply(sumTo(8), 8).toArray());
+
+  const start = sparse([[1, 0], [0, 2]]);
+  expect(lz.iterate(() => sparse([[3, 0], [0, 4]]), start, 2).toArray()).toEqual([[3, 0], [0, 4]]);
+  expect(() => lz.iterate(() => sparse([[0, 3], [4, 0]]), start, 2)).toThrow("must keep its pattern");
+});
+
 test("a product with a diagonal matrix keeps the pattern of a loop's state", () => {
   const scales = fromDense(lz.diag(lz.array([1, 2, 3]))), start = sparse([[1, 1, 0], [0, 0, 1], [1, 0, 0]]);
   expect(lz.iterate((x) => lz.matmul(x, scales), start, 3).toArray()).toEqual([[1, 8, 0], [0, 0, 27], [1, 0, 0]]);

@@ -65,7 +65,16 @@ export class Matrix implements Fields, Structure {
   }
 
   get key(): string {
-    return `${this.pattern.id} ${this.axes} ${this.isCoo} ${1 / Number(knownValue(this.fill))}`;
+    return `${this.pattern.id} ${this.#layout}`;
+  }
+
+  get #layout(): string {
+    return `${this.axes} ${this.isCoo} ${1 / Number(knownValue(this.fill))}`;
+  }
+
+  /** Whether their parts mean the same. A pattern that was forgotten and worked out again is another object. */
+  isLike(other: Matrix): boolean {
+    return this.#layout === other.#layout && (this.pattern === other.pattern || this.pattern.equals(other.pattern));
   }
 
   get format(): Structure["format"] {

@@ -4,12 +4,13 @@ import type { Buffer } from "../../fusion/backend.ts";
 import type { DType } from "../../fusion/dtype.ts";
 import { DTypeError, LazuliError } from "../../fusion/errors.ts";
 import { alias, stored } from "../../fusion/graph/build.ts";
-import { type Node, structureOf } from "../../fusion/graph/node.ts";
+import type { Node } from "../../fusion/graph/node.ts";
 import { showShape } from "../../fusion/shape.ts";
 import { begin, fail } from "../core/check.ts";
 import { Scalar } from "../core/ndarray.ts";
 import { checkFits } from "../core/operand.ts";
 import { deviceOf } from "../core/runtime.ts";
+import { matrixOf } from "../sparse/matrix.ts";
 import { Leaves, placeholderLike } from "./leaves.ts";
 import { buffersOf, numberBuffer, Program, tracing } from "./program.ts";
 
@@ -26,10 +27,8 @@ export function nextNodes(name: string, state: Leaves<unknown>, next: unknown): 
     if (given.dtype !== own.dtype) {
       fail(DTypeError, `the next state has ${given.dtype} where the first has ${own.dtype}${showShape(own.shape)}`);
     }
-    const structure = structureOf(own);
-    if (structure && structure.key !== structureOf(given)?.key) {
-      fail(LazuliError, "a sparse state must keep its pattern");
-    }
+    const matrix = matrixOf(own);
+    if (matrix && !matrixOf(given)?.isLike(matrix)) fail(LazuliError, "a sparse state must keep its pattern");
     return given;
   });
 }
