@@ -32,8 +32,11 @@ function withPureNamespaces(text) {
  */
 function shortened(text) {
   const minified = (code, options) => transformSync(code, { format: "esm", target: "es2022", ...options }).code;
-  const marked = minified(text, { minifyIdentifiers: true, minifySyntax: true }).replaceAll("/* @__PURE__ */", "~-~-");
-  return minified(marked, { minifyWhitespace: true, lineLimit: 200 }).replace(/~\s*-\s*~\s*-\s*/g, "/*@__PURE__*/");
+  const short = minified(text, { minifyIdentifiers: true, minifySyntax: true });
+  // So would it drop these, from a file that "." does not load.
+  if (short.includes("webpackIgnore")) return short;
+  const marked = short.replaceAll("/* @__PURE__ */", "~-~-");
+  return minified(marked, { minifyWhitespace: true, lineLimit: 200 }).replace(/~\s*-\s*~\s*-\s*/g, " /*@__PURE__*/");
 }
 
 /**

@@ -36,6 +36,10 @@ const gzipped = gzipSync(small.text).length;
 console.log(`A bundle of array, add and sum is ${Buffer.byteLength(small.text)} bytes, and ${gzipped} gzipped.`);
 assert.ok(gzipped < MAX_GZIPPED_BYTES, `the bundle must be under ${MAX_GZIPPED_BYTES} bytes gzipped`);
 
+// Without these marks, a bundler tries to resolve the runtime's own way to C.
+const native = (await bundle(`export * from "${manifest.name}/blas";`)).files.map((file) => read(file)).join("");
+for (const mark of ["webpackIgnore", "@vite-ignore"]) assert.ok(native.includes(mark), `dist/ has lost ${mark}`);
+
 // The entry points share one core, of which "." loads one file, no package and no shader.
 const { files } = await bundle(`export * from "${manifest.name}";`);
 assert.ok(files.length <= 2 && files.every((file) => file.startsWith("dist/")), `"." loads ${files}`);

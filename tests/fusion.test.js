@@ -102,3 +102,9 @@ test("the rows under a loss's mean get a kernel of their own, which threads can 
   const loss = (rows) => lz.mean(lz.logsumexp(lz.evaluate(lz.f32.ones([rows, 100])), { axis: 1 }));
   expect([10, 4000].map((rows) => lz.explain(loss(rows)).kernels.length)).toEqual([1, 2]);
 });
+
+test("a costly function beside a user's is not computed in JS", () => {
+  const twice = (value) => 2 * value, backends = (y) => lz.explain(y).kernels.map(({ backend }) => backend);
+  expect(backends(lz.negative(lz.map(lz.add(x, 1), twice)))).toEqual(["js"]);
+  expect(backends(lz.exp(lz.map(lz.tanh(x), twice)))).toEqual(["wasm", "js", "wasm"]);
+});

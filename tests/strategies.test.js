@@ -163,10 +163,10 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
   }
 
   check("float32 rows that meet in one place do not drift", () => {
-    const rows = lz.evaluate(lz.f32.full([100_000, 16], 0.1)), index = lz.zeros([100_000], { dtype: "int32" });
-    const banded = lz.add(lz.expandDims(lz.evaluate(index), { axis: 1 }), lz.arange(0, 80_000, 5000));
-    const sums = [lz.scatterAdd(lz.f32.zeros([9000, 16]), index, rows, { axis: 0 })];
-    sums.push(lz.accumarray(banded, rows, { size: 80_000 }));
+    const rows = lz.evaluate(lz.f32.full([100_000, 40], 0.1)), index = lz.zeros([100_000], { dtype: "int32" });
+    const banded = lz.add(lz.expandDims(lz.evaluate(index), { axis: 1 }), lz.arange(0, 200_000, 5000));
+    const sums = [lz.scatterAdd(lz.f32.zeros([9000, 40]), index, rows, { axis: 0 })];
+    sums.push(lz.accumarray(banded, rows, { size: 200_000 }));
     for (const sum of sums) expect(lz.max(sum).item()).toBeCloseTo(10_000, 2);
   });
 
@@ -229,3 +229,9 @@ test("bytes give the same in vector lanes as in JS, at every length and layout",
     }
   }
 }, 30_000);
+
+test("a large sum of a user's products is no contraction, whose terms might not cancel", () => {
+  const a = dice.array([300, 1, 2], "float32", () => 0.1),
+    b = lz.multiply(lz.f32.array([0.3, -0.3]), lz.f32.ones([1, 300, 2]));
+  expect(lz.explain(lz.sum(lz.multiply(a, lz.evaluate(b)), { axis: 2 })).kernels[0].kind).toBe("reduce");
+});

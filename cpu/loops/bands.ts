@@ -8,6 +8,7 @@ import { STRIP } from "../../fusion/loops/partition.ts";
 import type { Phase } from "../../fusion/loops/program.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
 import { rewriteSinks } from "../../fusion/plan/steps.ts";
+import { isCheapToRead } from "./crowding.ts";
 import { either } from "./either.ts";
 
 /** A scatter, and where among its sums each element of `start` finds its own. Without `place`, the result has them. */
@@ -36,7 +37,7 @@ export function byBands(scatter: Scatter, plan: (scatter: Scatter) => Phase[]): 
     const own = addends.filter((addend) => addend.loops.includes(band) === varies);
     return own.reduce((sum, addend) => apply("add", sum, addend), literal(0, "int32"));
   });
-  if (index.loops.length === 0 || offset.loops.length !== 1) return;
+  if (index.loops.length === 0 || offset.loops.length !== 1 || !isCheapToRead(index, loops)) return;
 
   const isInBand = apply("less", convert(index, "uint32"), convert(position(fixed(size)), "uint32"));
   const isEven = apply("equal", offset, position(combine([indexOf(band)], [size])));

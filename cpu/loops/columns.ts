@@ -153,6 +153,6 @@ export function byColumns(whole: Expr, phases: Phase[]): Expr {
     dot.over.length === 1 && dot.over[0].count === column.count && row.extent >= 4 * group;
   const body = inOrder(rowBlock.loops.slice(0, -1), isOnePass ? sweep.pipelined(dot, unit) : sweep.plain());
   const clear = nested([column], [{ slot, at, value: literal(identityOf(op, dtype), slot.dtype) }]);
-  phases.push({ unit, body: [...clear, ...body], work: workOf([term], [...loops, ...over]) });
+  phases.push({ unit, body: [...clear, ...body], work: workOf([term], [...loops, ...over]), isEven: true });
   return convert(partials.total(op, place), dtype);
 }

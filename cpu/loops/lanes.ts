@@ -94,7 +94,7 @@ function choose(scope: Scope, around: readonly Loop[]): Choice {
 }
 
 /** Several vectors at once hide latency, as long as their values fit in the registers or are spilled well. */
-function widthOf(scope: Scope, target: Target): number {
+function lanesOf(scope: Scope, target: Target): number {
   const scopes = allScopes(scope),
     values = scopes.flatMap(({ items }) => items.flatMap((item) => item.kind === "value" ? [item.value] : []));
   const isWide = (part: Expr) => DTYPES[part.dtype].bytes === 8;
@@ -118,7 +118,7 @@ export function chooseLanes(items: readonly Item[], target: Target): readonly Re
     : [];
   const vectors = choices.flatMap((choice) => choice.vectors);
   for (const scope of scopesIn(items).flatMap(allScopes)) {
-    if (typeof scope.lanes !== "number") scope.lanes = vectors.includes(scope) ? widthOf(scope, target) : 1;
+    if (typeof scope.lanes !== "number") scope.lanes = vectors.includes(scope) ? lanesOf(scope, target) : 1;
   }
   return choices.at(-1)?.repacks ?? [];
 }

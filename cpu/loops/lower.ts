@@ -22,6 +22,7 @@ export interface Launch {
   readonly phase: number;
   readonly units: number;
   readonly work: number;
+  readonly isEven?: boolean;
 }
 
 export interface Lowered {
@@ -59,7 +60,7 @@ export function lower(step: Step, target: Target): Lowered {
   function emit(phase: Phase, mayRepack: boolean): void {
     const items = outline(phase), repacks = chooseLanes(items, target);
     if (mayRepack && repacks.length > 0) return withRepacking(phase, repacks).forEach((part) => emit(part, false));
-    phases.push({ phase: code.length, units: phase.unit.extent, work: phase.work });
+    phases.push({ phase: code.length, units: phase.unit.extent, work: phase.work, isEven: phase.isEven });
     code.push(encoder.phase(phase, items));
   }
   if ("routine" in step) {

@@ -39,7 +39,8 @@ export function plainPhase({ loops: allLoops, sinks }: Nest): Phase {
   const body = whole.length > 0
     ? nested(own, rewriteBody(inOrder(whole, sinks), rewriter))
     : jammed(own, own.length - 1, together, rewriteSinks(sinks, rewriter));
-  return { unit, work, body };
+  const isEven = ![...whole, ...all.flatMap(({ over }) => over)].some((loop) => loop.isRagged);
+  return { unit, work, body, isEven };
 }
 
 /** How many results to reduce at once, if vectors run along their terms and they all read one operand. */

@@ -1,24 +1,14 @@
 // The phases of a scatter. Threads either own disjoint parts of the result or add into copies of their own.
 
 import type { DType } from "../../fusion/dtype.ts";
-import { type Atom, combine, div, type Index, indexOf, Loop, scaleOf, tripsOf } from "../../fusion/ir/affine.ts";
-import {
-  accumulatorOf,
-  apply,
-  convert,
-  type Expr,
-  expressionsIn,
-  literal,
-  load,
-  newSlot,
-  reduction,
-  workOf,
-} from "../../fusion/ir/expr.ts";
+import { combine, div, type Index, indexOf, Loop, scaleOf, tripsOf } from "../../fusion/ir/affine.ts";
+import { accumulatorOf, apply, convert, expressionsIn, literal, workOf } from "../../fusion/ir/expr.ts";
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
 import { nestOf } from "../../fusion/plan/steps.ts";
 import { bindingsOf, evenPartition, inOrderOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
 import { byBands, type Scatter } from "./bands.ts";
+import { counting, MAX_NARROW_TERMS } from "./crowding.ts";
 import { either } from "./either.ts";
 import { plainPhase, UNIT_WORK } from "./plain.ts";
 import { inOrder, nested, type Phase, rewriteBody, serial, type Store } from "../../fusion/loops/program.ts";
@@ -27,8 +17,6 @@ import { Partials } from "../../fusion/loops/partials.ts";
 const MAX_COPIES = 16;
 /** A copy of the result pays for itself from this many updates for each element. The second halves the time. */
 const UPDATES_PER_COPY = { second: 2, later: 8 };
-/** If more terms than this may meet in one element, `float32` sums would drift. */
-const MAX_NARROW_TERMS = 1024;
 /** Threads that own shorter stretches of one row fetch each other's cache lines ahead of time. */
 const OWNED = 1024;
 const TILE = 64;
@@ -96,23 +84,9 @@ function phasesOf({ start, updates, place }: Scatter, scratch: (copies: number, 
 
   const wide = terms > MAX_NARROW_TERMS ? accumulatorOf("add", slot.dtype) : slot.dtype;
   const [row] = at.terms.find(([atom]) => atom.kind === "lookup") ?? [];
-  const isByRows = row && tripsOf(disjoint) >= STRIP && !row.loops.some((loop) => disjoint.includes(loop));
-  if (wide === slot.dtype || !isByRows) return addingIn(wide);
-  // Counting the updates of each row costs little beside making them, and narrow sums take half the time.
-  const { phase, most } = counting(row, colliding);
-  const isNarrow = apply("lessEqual", most, literal(MAX_NARROW_TERMS, "int32"));
-  return [phase, ...either(isNarrow, addingIn(slot.dtype), addingIn(wide))];
-}
-
-/** A phase that counts how often `row` takes each value in `loops`, and the greatest count. */
-function counting(row: Atom, loops: readonly Loop[]): { phase: Phase; most: Expr } {
-  const slot = newSlot("shared", "int32", row.max + 1), cell = new Loop(slot.length), at = indexOf(cell);
-  const count: Store = { slot, at: indexOf(row), value: literal(1, "int32"), combine: "add" };
-  const body = [...nested([cell], [{ slot, at, value: literal(0, "int32") }]), ...inOrder(loops, [count])];
-  return {
-    phase: { unit: new Loop(1), work: tripsOf(loops), body },
-    most: reduction("maximum", [cell], [load(slot, at)], "lanes"),
-  };
+  // Narrow sums take half the time.
+  const count = wide !== slot.dtype && counting(row, colliding, disjoint);
+  return count ? [count.phase, ...either(count.isNarrow, addingIn(slot.dtype), addingIn(wide))] : addingIn(wide);
 }
 
 /**

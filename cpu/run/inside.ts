@@ -1,4 +1,4 @@
-// Runs a plan in the heap. Its operands are pinned and its results placed before the first kernel starts.
+// Runs a plan in the heap. Its operands are pinned and its results have their room before the first kernel starts.
 
 import { aligned } from "../../fusion/allocator.ts";
 import type { Argument, Buffer, Executable, KernelReport } from "../../fusion/backend.ts";

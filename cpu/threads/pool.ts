@@ -23,8 +23,8 @@ interface Runtime {
 const MAX_DEFAULT_THREADS = 16;
 /** Below this much work, handing it out costs more than it saves. */
 export const PARALLEL_WORK = 2 ** 17;
-/** Each claim moves a cache line between cores, so a thread gets a second chunk only past the `usual` work. */
-const CHUNK_WORK = { least: 2 ** 16, usual: 2 ** 20 };
+/** Each claim moves a cache line between cores, so units that are all alike go in larger chunks. */
+const CHUNK_WORK = { least: 2 ** 16, even: 2 ** 20 };
 const CHUNKS_PER_THREAD = 32;
 /** Starting threads takes a while, so a program must have done this much work to get them. */
 const STARTING_WORK = 2 ** 23;
@@ -45,9 +45,9 @@ export interface Addresses {
 }
 
 /** Engines optimise a function between calls, so even one thread runs long work in several. */
-function chunksFor(units: number, work: number, threads: number): number {
+function chunksFor({ units, work, isEven }: Launch, threads: number): number {
   const enough = Math.max(CHUNKS_PER_THREAD * threads, Math.ceil(work / 2 ** 22));
-  const even = threads * Math.ceil(work / CHUNK_WORK.usual / threads);
+  const even = isEven ? threads * Math.ceil(work / CHUNK_WORK.even / threads) : Infinity;
   return Math.min(units, Math.ceil(work / CHUNK_WORK.least), even, enough, MAX_CHUNKS);
 }
 
@@ -99,13 +99,13 @@ export class Pool {
   }
 
   /** Runs one phase of a kernel. Workers cannot pass on an error, so it says whether they met none. */
-  launch(kernel: WasmKernel, { phase, units, work }: Launch, at: Addresses, alone: boolean): boolean {
-    const run = kernel.phases[phase];
+  launch(kernel: WasmKernel, launch: Launch, at: Addresses, alone: boolean): boolean {
+    const { phase, units, work } = launch, run = kernel.phases[phase];
     if (units === 1 || work < PARALLEL_WORK) run(0, units, at.params, at.scratch);
     else if (alone || !this.#isReady(kernel, work)) {
-      const chunks = chunksFor(units, work, 1);
+      const chunks = chunksFor(launch, 1);
       for (let chunk = 0; chunk < chunks; chunk++) runChunk(run, chunk, chunks, units, at);
-    } else if (!this.#share(kernel, phase, units, chunksFor(units, work, this.threads), at)) {
+    } else if (!this.#share(kernel, phase, units, chunksFor(launch, this.threads), at)) {
       this.failures++;
       return false;
     }

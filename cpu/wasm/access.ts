@@ -44,8 +44,11 @@ export class Access {
   load(place: Place, dtype: DType): Vector {
     const { emitter, indices } = this, bytes = widthOf(dtype), stride = indices.strideOf(place.at);
     if (stride === 0) return this.loadOne(indices.address(place, bytes), dtype);
-    const code = stride === undefined ? this.#gathered(place, bytes) : this.#contiguous(place, bytes, stride);
-    return emitter.cast(emitter.make(storedType(dtype), false, code), dtype);
+    if (stride !== undefined) {
+      return emitter.cast(emitter.make(storedType(dtype), false, this.#contiguous(place, bytes, stride)), dtype);
+    }
+    const gathered = emitter.make(bytes === 1 ? "int32" : dtype, false, this.#gathered(place, bytes));
+    return dtype === "uint8" ? emitter.bytesOf(gathered) : emitter.cast(gathered, dtype);
   }
 
   #contiguous(place: Place, bytes: number, stride: number): (register: number) => Bytes {
@@ -59,14 +62,15 @@ export class Access {
     };
   }
 
+  /** Bytes go into 32-bit lanes, since sixteen in one register would each wait for the last. */
   #gathered(place: Place, bytes: number): (register: number) => Bytes {
-    const addressOf = this.#addresses(place, bytes);
+    const { emitter } = this, addressOf = this.#addresses(place, bytes), width = Math.max(bytes, 4);
     return (i) =>
-      this.emitter.lanesIn(i, bytes).reduce((sofar: Bytes, lane, at) => {
+      emitter.lanesIn(i, width).reduce((sofar: Bytes, lane, at) => {
         const { pointer, offset } = addressOf(lane);
-        if (at === 0) return [pointer, simd(LOAD_SPLAT[bytes]), offsetBy(offset)];
-        return [pointer, sofar, simd(LOAD_LANE[bytes]), offsetBy(offset), at];
-      }, []);
+        if (at === 0 && bytes > 1) return [pointer, simd(LOAD_SPLAT[bytes]), offsetBy(offset)];
+        return [pointer, sofar, simd(LOAD_LANE[bytes]), offsetBy(offset), at * width / bytes];
+      }, bytes === 1 ? get(emitter.constant("int32", 0)) : []);
   }
 
   #storeLane({ pointer, offset }: Address, value: Vector, lane: number): void {

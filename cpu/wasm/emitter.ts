@@ -117,9 +117,9 @@ export class WasmEmitter extends Registers implements Emitter<Vector> {
     if (from === to) return value;
     if (to === "bool") return this.primitive("notEqual", [value, this.literal(0, from)]);
     if (from === "bool") return this.primitive("select", [value, this.literal(1, to), this.literal(0, to)]);
-    if (from === "uint8") return this.cast(this.unpack(value, "int32"), to);
+    if (from === "uint8") return this.cast(value.words ?? this.unpack(value, "int32"), to);
     if (to === "uint8") {
-      return this.pack(this.primitive("and", [this.cast(value, "int32"), this.literal(255, "int32")]), to);
+      return this.bytesOf(this.primitive("and", [this.cast(value, "int32"), this.literal(255, "int32")]));
     }
     if (from === "int64") {
       if (!isFloat(to)) return this.narrow(value, to, [], [0, 2]);
@@ -133,6 +133,11 @@ export class WasmEmitter extends Registers implements Emitter<Vector> {
     if (to === "float64") return this.widen(value, to, simd(LANES[from].toFloat64 ?? V128.promote));
     if (!isFloat(from) && !isFloat(to)) return { ...value, dtype: to, literal: undefined };
     return this.zip(to, [value], (x) => [x, simd(isFloat(to) ? LANES[from].toFloat32 : LANES[to].fromFloat32)]);
+  }
+
+  /** `words` that all fit, as `uint8`. */
+  bytesOf(words: Vector): Vector {
+    return { ...this.pack(words, "uint8"), words };
   }
 
   /** Imported functions take two numbers. */

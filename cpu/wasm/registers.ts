@@ -17,6 +17,8 @@ export interface Vector {
   readonly uniform: boolean;
   readonly locals: readonly number[];
   readonly literal?: Element;
+  /** For bytes: the same values in 32-bit lanes, if they were made from those. */
+  readonly words?: Vector;
 }
 
 export function widthOf(dtype: DType): number {

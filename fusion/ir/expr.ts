@@ -23,7 +23,8 @@ export function newSlot(role: Slot["role"], dtype: DType, length: number, scope?
 /**
  * The order in which a reduction takes its terms. It follows from the reduction and its operands alone, never from
  * what reads it, so that its bits do not depend on how it was fused.
- * - `sequence`: one after the other. `lanes`: along contiguous rows, a vector at a time.
+ * - `sequence`: one after the other, with each product rounded. All the others may fuse their multiply-adds.
+ * - `lanes`: along contiguous rows, a vector at a time if they fill one.
  * - `split`: in blocks, which threads share. `columns`: row after row, into a row of sums.
  * - `tiles`: as a blocked matrix product.
  */

@@ -24,6 +24,8 @@ export interface Phase {
   readonly body: readonly Statement[];
   /** The cost of all units, in scalar operations. */
   readonly work: number;
+  /** Whether all units cost about the same. */
+  readonly isEven?: boolean;
   /** Indices whose numbers are the same for every size, and belong in the code. */
   readonly literals?: ReadonlySet<Index>;
   /** How many terms a product's innermost loop takes in one step. All of that loop's indices are literals. */

@@ -2,6 +2,7 @@
 
 import { isView, needsOwnKernel } from "../graph/node.ts";
 import { tripsOf } from "../ir/affine.ts";
+import { COSTS } from "../ops.ts";
 import { reachablePieces } from "./inline.ts";
 import type { Read } from "./read.ts";
 import { LONGEST_ROW, SHORT } from "./strategy.ts";
@@ -21,6 +22,11 @@ const HUGE = 2 ** 28;
 /** Below this many steps a kernel runs on one thread anyway. */
 const SERIAL = 2 ** 16;
 
+/** A kernel that calls a user's function runs as JS, where this much arithmetic costs more than a kernel of its own. */
+export function isTooMuchForJs(cost: number, size: number): boolean {
+  return cost >= COSTS.exp && size >= 1024;
+}
+
 export function isInlined(vertex: Vertex, reads: readonly Read[]): boolean {
   const { kind, size } = vertex;
   if (needsOwnKernel(kind)) return false;
@@ -32,6 +38,9 @@ export function isInlined(vertex: Vertex, reads: readonly Read[]): boolean {
     return false;
   }
   if (isView(kind)) return true;
+  if (size < HUGE && isTooMuchForJs(vertex.ownCost, size) && reads.some(({ context }) => context.draft.callsUser)) {
+    return false;
+  }
   // Each row's loss, say, under their mean: only a kernel of its own lets threads share the rows.
   if (vertex.rowTerms > Math.max(SERIAL, 4 * size) && size >= 4 && reads.some((read) => read.context.isSerial)) {
     return false;

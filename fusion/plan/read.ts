@@ -17,6 +17,7 @@ export class Draft {
   flops = 0;
   kind = "map";
   hasProduct = false;
+  callsUser = false;
   /** Makes the step, for those that are not plain sinks in a loop nest. No other output can join them. */
   finish: (() => Step) | undefined;
 

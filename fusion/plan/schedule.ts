@@ -8,7 +8,7 @@ import { forgetInterned } from "../ir/intern.ts";
 import type { Fold } from "../ops.ts";
 import { checkStorable, sameShape, sizeOf, spliced } from "../shape.ts";
 import { planArena } from "./arena.ts";
-import { isInlined, MAX_WEIGHT, tableAxis } from "./decide.ts";
+import { isInlined, isTooMuchForJs, MAX_WEIGHT, tableAxis } from "./decide.ts";
 import { jointFactors } from "./factors.ts";
 import { dataIndex, entriesOf, INLINE, readBroadcast } from "./inline.ts";
 import type { Plan } from "./plan.ts";
@@ -108,6 +108,7 @@ class Scheduler {
     draft.weight += vertex.ownCost;
     if (vertex.kind === "map") draft.flops += read.evaluations;
     if (vertex.reduces && draft.kind !== "contract" && !draft.finish) draft.kind = vertex.kind;
+    draft.callsUser ||= vertex.kind === "call";
     draft.hasProduct ||= vertex.strategy === "tiles";
     this.#later(read, INLINE[vertex.kind](read, this.#reads));
   }
@@ -131,7 +132,9 @@ class Scheduler {
       this.#routineReader.get(vertex)?.id ?? 0,
     );
     const own = reads.filter((read) => read.context.draft.id === first);
-    const hasRoom = (draft: Draft) => !draft.finish && draft.sinks.length < MAX_SINKS && draft.weight < MAX_WEIGHT / 2;
+    const hasRoom = ({ finish, sinks, weight, callsUser }: Draft) =>
+      !finish && sinks.length < MAX_SINKS && weight < MAX_WEIGHT / 2 &&
+      !isTooMuchForJs(callsUser ? vertex.ownCost : kind === "call" ? weight : 0, vertex.size);
     if (own.length === 1) {
       const [read] = own, { draft, top, guarded } = read.context;
       const isWhole = read.flat === positionIn(draft.loops) && read.evaluations === vertex.size;

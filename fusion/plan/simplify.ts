@@ -50,14 +50,18 @@ const RULES: readonly Rule[] = [
     return isPerEntry(a) && isPerEntry(b) ? vertexOf(vertex, [a, pointers, b]) : undefined;
   },
 
-  /** A sum of products of two broadcast operands is a matrix product. Other large ones gain its fused multiply-add. */
+  /**
+   * A sum of products of two broadcast operands is a matrix product. Large sums of squares gain its fused multiply-add
+   * too; other terms might have cancelled exactly, had they been rounded.
+   */
   function findContraction(vertex) {
     const [product] = vertex.inputs;
     if (vertex.kind !== "reduce" || vertex.op !== "add" || product.kind !== "map" || product.op !== "multiply") return;
     if (product.inputs.some((input) => input.shape.length !== product.shape.length)) return;
     const contraction = new Vertex({ ...vertex, kind: "contract" }, product.inputs);
-    const { strategy } = contraction;
-    return strategy === "tiles" || (strategy === "lanes" && isBoundByArithmetic(contraction)) ? contraction : undefined;
+    const { strategy, inputs: [a, b] } = contraction;
+    const isDistance = a === b && strategy === "lanes" && isBoundByArithmetic(contraction);
+    return strategy === "tiles" || isDistance ? contraction : undefined;
   },
 
   /** Reductions that differ only in whether they keep their axes are one. */

@@ -26,7 +26,7 @@ function combine(op: ScalarOp, a: Node, b: Node): Node {
   return make("map", op, resultType(op, a.dtype), checkBroadcast(a.shape, b.shape), [a, b]);
 }
 
-function binary<R extends Rule>(name: string, typing: Typing, op = name as ScalarOp): Binary<R> {
+function binary<R extends Rule>(op: ScalarOp, typing: Typing, name: string = op): Binary<R> {
   return define(name, 2, [], (a: Operand, b: Operand) => {
     const left = plainNodeOf(a), right = left && partnerOf(left, b);
     if (right && typing(right.dtype) === right.dtype) return combine(op, left, right);
@@ -36,7 +36,7 @@ function binary<R extends Rule>(name: string, typing: Typing, op = name as Scala
 }
 
 function floatFunction(name: Transcendental): Binary<"float"> {
-  return binary(name, floatType, transcendental(name));
+  return binary(transcendental(name), floatType);
 }
 
 /** The comparison `op` with its operands swapped. */
@@ -250,7 +250,7 @@ export const logicalXor: Binary<"bool"> = /* @__PURE__ */ logical("logicalXor", 
  * lz.bitwiseAnd(lz.arange(4), 2); // [0, 0, 2, 2]
  * ```
  */
-export const bitwiseAnd: Binary<"same"> = /* @__PURE__ */ binary("bitwiseAnd", bits, "and");
+export const bitwiseAnd: Binary<"same"> = /* @__PURE__ */ binary("and", bits, "bitwiseAnd");
 /**
  * The bits that are set in either.
  *
@@ -258,7 +258,7 @@ export const bitwiseAnd: Binary<"same"> = /* @__PURE__ */ binary("bitwiseAnd", b
  * lz.bitwiseOr(lz.arange(4), 2); // [2, 3, 2, 3]
  * ```
  */
-export const bitwiseOr: Binary<"same"> = /* @__PURE__ */ binary("bitwiseOr", bits, "or");
+export const bitwiseOr: Binary<"same"> = /* @__PURE__ */ binary("or", bits, "bitwiseOr");
 /**
  * The bits that are set in exactly one.
  *
@@ -266,7 +266,7 @@ export const bitwiseOr: Binary<"same"> = /* @__PURE__ */ binary("bitwiseOr", bit
  * lz.bitwiseXor(lz.arange(4), 2); // [2, 3, 0, 1]
  * ```
  */
-export const bitwiseXor: Binary<"same"> = /* @__PURE__ */ binary("bitwiseXor", bits, "xor");
+export const bitwiseXor: Binary<"same"> = /* @__PURE__ */ binary("xor", bits, "bitwiseXor");
 /**
  * a × 2ᵇ, wrapped. A count past the width gives 0.
  *
@@ -274,7 +274,7 @@ export const bitwiseXor: Binary<"same"> = /* @__PURE__ */ binary("bitwiseXor", b
  * lz.bitwiseLeftShift(1, lz.arange(4)); // [1, 2, 4, 8]
  * ```
  */
-export const bitwiseLeftShift: Binary<"numeric"> = /* @__PURE__ */ binary("bitwiseLeftShift", integer, "shiftLeft");
+export const bitwiseLeftShift: Binary<"numeric"> = /* @__PURE__ */ binary("shiftLeft", integer, "bitwiseLeftShift");
 /**
  * a / 2ᵇ, rounded down. A count past the width gives 0 or −1.
  *
@@ -282,4 +282,4 @@ export const bitwiseLeftShift: Binary<"numeric"> = /* @__PURE__ */ binary("bitwi
  * lz.bitwiseRightShift(-5, lz.arange(4)); // [-5, -3, -2, -1]
  * ```
  */
-export const bitwiseRightShift: Binary<"numeric"> = /* @__PURE__ */ binary("bitwiseRightShift", integer, "shiftRight");
+export const bitwiseRightShift: Binary<"numeric"> = /* @__PURE__ */ binary("shiftRight", integer, "bitwiseRightShift");
