@@ -42,7 +42,7 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
   // deno-fmt-ignore
   const PRODUCTS = [
     [1, 1, 1], [3, 4, 5], [7, 67, 9], [2, 300, 131], [131, 300, 2], [197, 259, 263], [5, 9001, 7], [1, 700, 301],
-    [301, 700, 1], [1, 70_001, 1], [401, 5, 397],
+    [301, 700, 1], [1, 70_001, 1], [401, 5, 397], [205, 333, 4], [199, 170, 61],
   ];
   for (const [m, k, n] of PRODUCTS) {
     check(`a ${m} × ${k} × ${n} product, in each layout and with an epilogue`, () => {

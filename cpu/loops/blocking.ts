@@ -1,7 +1,7 @@
-// The sizes of a product's register tiles and cache blocks. None of them changes the result's bits.
+// The sizes of a product's register tiles and cache blocks, and what is packed. None of that changes the result's bits.
 
 import { type DType, DTYPES } from "../../fusion/dtype.ts";
-import { tripsOf } from "../../fusion/ir/affine.ts";
+import { type Loop, scaleOf, tripsOf } from "../../fusion/ir/affine.ts";
 import type { Side } from "../../fusion/loops/sides.ts";
 import { type Partition, partition, roundUp } from "../../fusion/loops/partition.ts";
 import type { Target } from "./target.ts";
@@ -10,6 +10,7 @@ import type { Target } from "./target.ts";
 export const DEPTH = 160;
 /** The multiply-adds below which a unit of work is not cut further for the threads' sake. */
 const LEAST_TERMS = 2 ** 17;
+const FEW = { columns: 64, rows: 8 };
 
 interface Tile {
   readonly tileRows: number;
@@ -32,10 +33,14 @@ export interface Blocking extends Tile {
 }
 
 /**
- * Tiles as [rows, vectors, GFLOP/s on one core of a Zen 3], which fit 15 registers beside their operands. Where
+ * Tiles as [rows, vectors, speed], which fit 15 registers beside their operands. Speeds are GFLOP/s on one core of a
+ * Zen 3, but the narrowest's is set so that it serves only where one vector holds all columns. Where
  * multiply-add is fused, the loop's own instructions are what is left to save, so it is unrolled.
  */
-const TILES = { fused: [[3, 3, 46], [2, 4, 44], [6, 2, 45.5]], plain: [[4, 2, 29], [2, 4, 29.5]] };
+const TILES = {
+  fused: [[3, 3, 46], [2, 4, 44], [6, 2, 45.5], [6, 1, 34]],
+  plain: [[4, 2, 29], [2, 4, 29.5], [6, 1, 20]],
+};
 
 /** The quickest tile for this many rows and columns, with the time that it takes for each term. */
 function tileOf(rows: number, columns: number, dtype: DType, target: Target): Tile & { time: number } {
@@ -77,4 +82,20 @@ export function blockingOf(
     } else break;
   }
   return { ...tile, left, right, rows, columns, maxRows, maxColumns, symmetric };
+}
+
+/** Whether a side is read straight from memory, with one loop of its own, and lies side by side `along` a loop. */
+function isStored({ operand: { kind, index }, loops }: Side, along: Loop): boolean {
+  return kind === "load" && loops.length === 1 && scaleOf(index!, along) === 1 &&
+    index!.terms.every(([atom]) => atom === along || !atom.loops.includes(along));
+}
+
+/** Which operands are not worth packing, because the other has so few rows or columns to multiply them by. */
+export function unpacked({ left, right, rows, lanes }: Blocking, [term, another]: readonly Loop[]) {
+  const isPlain = !another && !term.isRagged;
+  return {
+    left: isPlain && tripsOf(right.loops) <= FEW.columns && rows.steps > 1 && isStored(left, term),
+    // An edge tile reads past the last column, which only the heap's margin allows.
+    right: isPlain && tripsOf(left.loops) <= FEW.rows && lanes > 1 && isStored(right, right.loops[0]),
+  };
 }

@@ -1,6 +1,6 @@
 // Writes several rows in one step of a loop, so that they share their loads and wait for memory together.
 
-import { atMost, combine, div, indexOf, Loop, plus } from "../../fusion/ir/affine.ts";
+import { below, combine, div, indexOf, Loop, plus } from "../../fusion/ir/affine.ts";
 import { expressionsIn, ownCost } from "../../fusion/ir/expr.ts";
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import { nested, rewriteBody, serial, type Statement } from "../../fusion/loops/program.ts";
@@ -22,9 +22,9 @@ export function canJam(sinks: readonly Sink[]): boolean {
 export function jammed(loops: readonly Loop[], depth: number, rows: number, sinks: readonly Sink[]) {
   const row = loops[depth];
   if (!row || rows === 1 || row.extent < 2 * rows) return nested(loops, sinks);
-  const group = new Loop(div(plus(row.count, rows - 1), rows)), last = plus(row.count, -1);
+  const group = new Loop(div(plus(row.count, rows - 1), rows));
   const body = range(rows).flatMap((i): Statement[] => {
-    const at = plus(last, atMost(combine([indexOf(group), last], [rows, -1], i), 0));
+    const at = below(combine([indexOf(group)], [rows], i), row.count);
     return rewriteBody(sinks, new Rewriter([[row, at]]));
   });
   return nested(loops.slice(0, depth), [serial(group, nested(loops.slice(depth + 1), body))]);

@@ -13,7 +13,8 @@ import { canJam, jammed } from "./jam.ts";
 
 /** A unit of work takes a few microseconds. */
 export const UNIT_WORK = 2 ** 16;
-const TRANSPOSE_TILE = 32;
+/** A tile of a transpose reads a cache line from each of many rows, and writes a few long runs. */
+const TRANSPOSE_TILE = { rows: STRIP, columns: 256 };
 const MANY_ROWS = 256;
 
 export function plainPhase({ loops: allLoops, sinks }: Nest): Phase {
@@ -27,12 +28,12 @@ export function plainPhase({ loops: allLoops, sinks }: Nest): Phase {
     together = whole.length === 0 && canJam(sinks) ? rowsTogether(loops, all) : 1;
   const last = across ? loops.slice(-1) : [];
   const first = across ? [...loops.slice(0, -1).filter((loop) => loop !== across), across] : loops;
-  const rows = partition(first, across ? TRANSPOSE_TILE : steps, {
+  const rows = partition(first, across ? TRANSPOSE_TILE.rows : steps, {
     depth: across ? first.length : cuttableDepth(loops, all, Math.max(UNIT_WORK, work / tripsOf(loops))),
     multiple: STRIP,
     least: (loop) => together > 1 || contiguousLoads(values, loop) > 0 ? STRIP : 1,
   });
-  const columns = partition(last, TRANSPOSE_TILE, { multiple: STRIP });
+  const columns = partition(last, TRANSPOSE_TILE.columns, { multiple: STRIP });
   const { unit, place } = unitsOf(rows.count, columns.count), blocks = [rows.block(place[0]), columns.block(place[1])];
   const own = blocks.flatMap((block) => block.loops);
   const rewriter = new Rewriter(bindingsOf(...blocks));
@@ -75,7 +76,7 @@ function cuttableDepth(loops: readonly Loop[], all: readonly Expr[], unitWork: n
 /** The outer loop along which an input lies, if the innermost one would leap through it. */
 function transposedLoop(loops: readonly Loop[], all: readonly Expr[]): Loop | undefined {
   const inner = loops.at(-1);
-  if (!inner || inner.extent <= 2 * TRANSPOSE_TILE || all.some((part) => part.over.length > 0)) return;
+  if (!inner || inner.extent <= 4 * STRIP || all.some((part) => part.over.length > 0)) return;
   const leaping = all.filter(({ kind, index }) => kind === "load" && Math.abs(scaleOf(index!, inner)) >= STRIP);
   return loops.slice(0, -1).findLast((loop) => loop.extent >= STRIP && contiguousLoads(leaping, loop) > 0);
 }

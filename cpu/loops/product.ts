@@ -3,6 +3,7 @@
 
 import {
   atMost,
+  below,
   combine,
   extentsOf,
   guard,
@@ -13,18 +14,18 @@ import {
   tripsOf,
 } from "../../fusion/ir/affine.ts";
 import { convert, type Expr, expressionsIn, literal, load, workOf } from "../../fusion/ir/expr.ts";
-import { Rewriter } from "../../fusion/ir/rewrite.ts";
+import { Rewriter, substitute } from "../../fusion/ir/rewrite.ts";
 import type { Nest } from "../../fusion/plan/plan.ts";
 import { partsOf } from "../../fusion/plan/steps.ts";
 import { isSymmetricButForWeights, liesAlong, replacing, type Side, sidesOf } from "../../fusion/loops/sides.ts";
-import { blockingOf, DEPTH } from "./blocking.ts";
+import { blockingOf, DEPTH, unpacked } from "./blocking.ts";
 import { bindingsOf, type Block, inOrderOf, partition, STRIP, unitsOf } from "../../fusion/loops/partition.ts";
 import { canJam, jammed } from "./jam.ts";
 import { plainPhase } from "./plain.ts";
 import { nested, type Phase, rewriteBody, serial, type Statement } from "../../fusion/loops/program.ts";
 import { Partials } from "../../fusion/loops/partials.ts";
 import type { Target } from "./target.ts";
-import { Tiles } from "./tiles.ts";
+import { sumsOf, Tiles, type TileValue } from "./tiles.ts";
 
 /** A product with few results and many terms is also cut along its terms. */
 const FEW_RESULTS = 2 ** 15;
@@ -83,12 +84,20 @@ function multiply(nest: Nest, product: Expr, target: Target, split = new Loop(1)
   );
   const isByRows = !liesAlong(left) || ownLoads.some(({ index }) => Math.abs(scaleOf(index!, over.at(-1)!)) === 1);
   const tiles = new Tiles(blocking, dtype, isByRows, unit, pass);
+  const isInPlace = unpacked(blocking, over);
 
   function pack({ operand }: Side, block: Block, slot: Tiles["left"], at: Tiles["leftAt"], byRows: boolean) {
     const depth = depthBlock(), value = bound(block, depth).expr(operand);
     const loops = byRows ? [...block.loops, ...depth.loops] : [...depth.loops, ...block.loops];
     const sinks = [{ slot, at: at(block.position, depth.position), value }];
     return jammed(loops, loops.length - 2, tripsOf(operand.loops) > CACHED && canJam(sinks) ? 4 : 1, sinks);
+  }
+
+  /** Reads an operand where it lies. */
+  function inPlace({ operand }: Side, block: Block, staysWithin: boolean): TileValue {
+    const depth = depthBlock(), value = bound(block, depth).expr(operand);
+    return (at, term) =>
+      substitute(value, [[block.loops[0], staysWithin ? below(at, block.size) : at], [depth.loops[0], term]]);
   }
 
   /** The rest of the kernel, on the block or on its mirror image. */
@@ -107,27 +116,29 @@ function multiply(nest: Nest, product: Expr, target: Target, split = new Loop(1)
   const [height, width] = [rows.block(row).size, columns.block(column).size],
     adds = depths.count > 1 || over[0].isRagged;
   const pastDiagonal = combine([column, row], [rows.steps, -rows.steps]);
+  const sums = sumsOf(
+    depthBlock().size,
+    isInPlace.left ? inPlace(left, rows.block(row), true) : tiles.packedLeft,
+    isInPlace.right ? inPlace(right, columns.block(column), false) : tiles.packedRight,
+  );
   const body = [
     ...adds ? tiles.each(height, width, () => literal(0, dtype)) : [],
     serial(pass, [
-      ...pack(left, rows.block(row), tiles.left, tiles.leftAt, isByRows),
-      ...pack(right, columns.block(column), tiles.right, tiles.rightAt, right.loops.length > 0 && !liesAlong(right)),
-      ...tiles.multiply(height, width, depthBlock().size, adds, symmetric ? pastDiagonal : undefined),
+      ...isInPlace.left ? [] : pack(left, rows.block(row), tiles.left, tiles.leftAt, isByRows),
+      ...isInPlace.right
+        ? []
+        : pack(right, columns.block(column), tiles.right, tiles.rightAt, right.loops.length > 0 && !liesAlong(right)),
+      ...tiles.each(height, width, sums, adds, symmetric ? pastDiagonal : undefined),
     ]),
     ...symmetric ? [serial(new Loop(guard(combine([column, row], [-1, 1], 1), 1)), tiles.mirror(height))] : [],
     ...finish(false),
   ];
   const work = tripsOf(nest.loops) * tripsOf(over) / 2 +
     workOf(partsOf(replacing(nest, product, literal(0, dtype))), nest.loops);
-  if (!symmetric) return { unit, body, work, literals: tiles.literals, unroll: blocking.unroll };
+  const code = { unit, literals: tiles.literals, unroll: isInPlace.right ? 1 : blocking.unroll };
+  if (!symmetric) return { ...code, body, work };
   // Only the blocks on and above the diagonal are computed.
   const ifAbove = (by: number, then: readonly Statement[]) =>
     serial(new Loop(guard(combine([column, row], [1, -1], 1 - by), 1)), then);
-  return {
-    unit,
-    body: [ifAbove(0, body), ifAbove(1, finish(true))],
-    work: work / 2,
-    literals: tiles.literals,
-    unroll: blocking.unroll,
-  };
+  return { ...code, body: [ifAbove(0, body), ifAbove(1, finish(true))], work: work / 2 };
 }

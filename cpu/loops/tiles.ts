@@ -7,7 +7,7 @@ import { nested, serial, type Statement } from "../../fusion/loops/program.ts";
 import { range } from "../../fusion/shape.ts";
 import { type Blocking, DEPTH } from "./blocking.ts";
 
-type TileValue = (row: Index, column: Index) => Expr;
+export type TileValue = (row: Index, column: Index) => Expr;
 
 /** A thread's packed blocks and sums. Their strides are odd numbers of cache lines, so that rows do not collide. */
 export class Tiles {
@@ -54,14 +54,8 @@ export class Tiles {
     return [serial(across, [{ loop: lane, lanes, body: [serial(down, stores)] }])];
   }
 
-  multiply(height: Index, width: Index, depth: Index, adds: boolean, pastDiagonal?: Index): Statement[] {
-    const term = new Loop(depth), k = indexOf(term);
-    const sum: TileValue = (row, column) => {
-      const a = load(this.left, this.#literal(this.leftAt(row, k)));
-      return reduction("add", [term], [a, load(this.right, this.#literal(this.rightAt(column, k)))], "tiles");
-    };
-    return this.each(height, width, sum, adds, pastDiagonal);
-  }
+  readonly packedLeft: TileValue = (row, k) => load(this.left, this.#literal(this.leftAt(row, k)));
+  readonly packedRight: TileValue = (column, k) => load(this.right, this.#literal(this.rightAt(column, k)));
 
   /** Fills in the sums below the diagonal of a square block. */
   mirror(side: Index): Statement[] {
@@ -69,4 +63,10 @@ export class Tiles {
     const value = load(this.sums, this.sumAt(j, i));
     return [serial(down, nested([across], [{ slot: this.sums, at: this.sumAt(i, j), value }]))];
   }
+}
+
+/** A tile's sums of `depth` terms. `left` and `right` read the operands, by their place in the block and their term. */
+export function sumsOf(depth: Index, left: TileValue, right: TileValue): TileValue {
+  const term = new Loop(depth), k = indexOf(term);
+  return (row, column) => reduction("add", [term], [left(row, k), right(column, k)], "tiles");
 }

@@ -145,6 +145,11 @@ export function atMost(index: Index, limit: number): Index {
   return index.max <= limit ? index : derived("min", index, limit, index.min, limit);
 }
 
+/** `index`, or the last one below `end`. */
+export function below(index: Index, end: Index): Index {
+  return plus(plus(end, -1), atMost(combine([index, end], [1, -1], 1), 0));
+}
+
 export function guard(index: Index, last: number): Index {
   if (index.min >= 0 && index.max <= last) return index;
   const clamp = (value: number) => Math.max(0, Math.min(value, last));

@@ -28,7 +28,7 @@ export interface Phase {
   readonly isEven?: boolean;
   /** Indices whose numbers are the same for every size, and belong in the code. */
   readonly literals?: ReadonlySet<Index>;
-  /** How many terms a product's innermost loop takes in one step. All of that loop's indices are literals. */
+  /** How many terms a product's innermost loop takes in one step. Its counter has literal scales only. */
   readonly unroll?: number;
 }
 
