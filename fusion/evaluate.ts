@@ -2,7 +2,8 @@
 
 import type { Argument, Backend, Buffer, Device, Executable } from "./backend.ts";
 import { withKeepsakes } from "./graph/keep.ts";
-import { isInput, type Node, operandBytes, sortedGraph, takesArgument } from "./graph/node.ts";
+import { isInput, type Node, takesArgument } from "./graph/node.ts";
+import { operandBytes, sortedGraph } from "./graph/walk.ts";
 import { Signature } from "./graph/signature.ts";
 import { Lru } from "./lru.ts";
 import { schedule } from "./plan/schedule.ts";

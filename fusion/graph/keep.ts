@@ -1,7 +1,8 @@
 // Which nodes an evaluation stores besides those it was asked for, and when a graph must be computed unasked.
 
 import { MAX_LENGTH } from "../shape.ts";
-import { isHeavy, isView, joinedBuffers, type Node, sortedGraph } from "./node.ts";
+import { isHeavy, isView, joinedBuffers, type Node } from "./node.ts";
+import { sortedGraph } from "./walk.ts";
 
 export const MAX_DEPTH = 256;
 /** A larger result is not stored on the chance that it will be read. */

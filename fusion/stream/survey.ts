@@ -1,7 +1,8 @@
 // Which nodes of a graph that does not fit can be computed a block at a time, and along which axes.
 
 import type { Streaming } from "../backend.ts";
-import { type Node, sortedGraph } from "../graph/node.ts";
+import type { Node } from "../graph/node.ts";
+import { sortedGraph } from "../graph/walk.ts";
 import { sizeOf } from "../shape.ts";
 import { type Rule, ruleFor, WHOLE } from "./rules.ts";
 

@@ -3,7 +3,8 @@
 import { isFloat } from "../../fusion/dtype.ts";
 import { LazuliError } from "../../fusion/errors.ts";
 import { alias, filled, isBranch } from "../../fusion/graph/build.ts";
-import { type Node, sortedGraph } from "../../fusion/graph/node.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import { sortedGraph } from "../../fusion/graph/walk.ts";
 import { bounded } from "../core/runtime.ts";
 import { placeholderLike } from "../trace/leaves.ts";
 import { recording, Tape } from "../trace/tape.ts";

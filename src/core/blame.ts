@@ -2,7 +2,8 @@
 
 import { IndexError } from "../../fusion/errors.ts";
 import { BadIndex } from "../../fusion/fault.ts";
-import { type Node, sortedGraph } from "../../fusion/graph/node.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import { sortedGraph } from "../../fusion/graph/walk.ts";
 import { currentOperation, outOfRange } from "./check.ts";
 
 /** Kept beside the graph, so that plans do not depend on names. */

@@ -2,7 +2,8 @@
 
 import type { Backend } from "../../fusion/backend.ts";
 import { outputsFor } from "../../fusion/evaluate.ts";
-import { type Node, sortedGraph } from "../../fusion/graph/node.ts";
+import type { Node } from "../../fusion/graph/node.ts";
+import { sortedGraph } from "../../fusion/graph/walk.ts";
 import type { Slot } from "../../fusion/ir/expr.ts";
 import type { Plan } from "../../fusion/plan/plan.ts";
 import { type Placement, schedule } from "../../fusion/plan/schedule.ts";
