@@ -56,6 +56,17 @@ export function spliced<T>(items: readonly T[], at: number, count: number, ...ad
   return [...items.slice(0, at), ...added, ...items.slice(at + count)];
 }
 
+/** The last place in the rising `values` whose value is at most `limit`. */
+export function lastAtMost(values: ArrayLike<number>, limit: number): number {
+  let low = 0, high = values.length - 1;
+  while (low < high) {
+    const middle = low + high + 1 >>> 1;
+    if (values[middle] <= limit) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
 export function showShape(shape: Shape): string {
   return `[${shape.join(", ")}]`;
 }

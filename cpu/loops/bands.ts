@@ -1,7 +1,7 @@
 // A batch of scatters that share their index is written as one, at `index[i] + j × size`: each `j` has a band of the
 // result. If the sums of all bands for one index lie side by side, a row of updates is added a vector at a time.
 
-import { combine, fixed, type Index, indexOf, lookup, Loop, positionIn } from "../../fusion/ir/affine.ts";
+import { asIndex, combine, fixed, type Index, indexOf, Loop, positionIn } from "../../fusion/ir/affine.ts";
 import { apply, convert, type Expr, literal, position, reduction } from "../../fusion/ir/expr.ts";
 import { Rewriter } from "../../fusion/ir/rewrite.ts";
 import { STRIP } from "../../fusion/loops/partition.ts";
@@ -42,7 +42,7 @@ export function byBands(scatter: Scatter, plan: (scatter: Scatter) => Phase[]): 
   const isInBand = apply("less", convert(index, "uint32"), convert(position(fixed(size)), "uint32"));
   const isEven = apply("equal", offset, position(combine([indexOf(band)], [size])));
   const fits = apply("and", holdsFor(index.loops, isInBand), holdsFor([band], isEven));
-  const at = combine([indexOf(lookup(index.loops, 0, size - 1, index)), indexOf(band)], [band.extent, 1]);
+  const at = combine([asIndex(index, size - 1), indexOf(band)], [band.extent, 1]);
   const cells = [new Loop(band.extent), new Loop(size)];
   const banded = {
     start: { loops: cells, sinks: rewriteSinks(start.sinks, new Rewriter([[start.loops[0], positionIn(cells)]])) },

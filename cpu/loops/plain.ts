@@ -24,8 +24,8 @@ export function plainPhase({ loops: allLoops, sinks }: Nest): Phase {
     loop.isRagged || all.some((part) => part.kind === "running" && part.over.includes(loop));
   const whole = allLoops.filter(isWhole), loops = allLoops.filter((loop) => !whole.includes(loop));
   const work = workOf(parts, allLoops), steps = UNIT_WORK * tripsOf(loops) / work;
-  const across = transposedLoop(loops, all),
-    together = whole.length === 0 && canJam(sinks) ? rowsTogether(loops, all) : 1;
+  const across = transposedLoop(loops, all), wanted = whole.length === 0 ? rowsTogether(loops, all) : 1;
+  const together = wanted > 1 && canJam(sinks) ? wanted : 1;
   const last = across ? loops.slice(-1) : [];
   const first = across ? [...loops.slice(0, -1).filter((loop) => loop !== across), across] : loops;
   const rows = partition(first, across ? TRANSPOSE_TILE.rows : steps, {

@@ -156,12 +156,8 @@ export class Node implements Operation {
     this.heldBytes = heldBytes;
     this.heldBuffers = kind === "concat" ? Math.max(1, heldBuffers - joinedBuffers(inputs)) : heldBuffers;
     this.buffer = this.reader = undefined;
-    this.consumers =
-      this.handles =
-      this.mark =
-      this.position =
-      this.uses =
-        0;
+    this.consumers = this.handles = 0;
+    this.mark = this.position = this.uses = 0;
     this.reached = false;
   }
 

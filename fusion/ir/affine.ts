@@ -160,6 +160,11 @@ export function lookup(loops: readonly Loop[], min: number, max: number, value?:
   return { kind: "lookup", id: nextId(), min, max, loops, value: value! };
 }
 
+/** An `int32` value from 0 to `max`, as an index. */
+export function asIndex(value: Expr, max: number): Index {
+  return indexOf(lookup(value.loops, 0, max, value));
+}
+
 export function keyOf(indices: readonly Index[]): string {
   return indices.map((index) => index.id).join();
 }

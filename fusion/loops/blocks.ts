@@ -1,4 +1,4 @@
-import { combine, type Index, indexOf, lookup, Loop, positionIn, tripsOf } from "../ir/affine.ts";
+import { asIndex, combine, type Index, indexOf, Loop, positionIn, tripsOf } from "../ir/affine.ts";
 import { apply, convert, type Expr, load, position, reduction, type Strategy } from "../ir/expr.ts";
 import { Rewriter, substitute } from "../ir/rewrite.ts";
 import { isSearch, type Reduction } from "../ops.ts";
@@ -18,9 +18,8 @@ export function inBlocks(whole: Expr, terms: number, strategy: Strategy, compute
   if (!isSearch(op)) return convert(partials.total(op, place), dtype);
 
   // Each block leaves only its winner's index; their values are computed again for the final.
-  const final = new Loop(blocks.count),
-    asIndex = (at: Expr, length: number) => indexOf(lookup(at.loops, 0, length - 1, at));
+  const final = new Loop(blocks.count);
   const winner = (of: Index) => load(slot, partials.at(of, place));
-  const candidate = substitute(args[0], [[over[0], asIndex(winner(indexOf(final)), over[0].extent)]]);
-  return winner(asIndex(reduction(op, [final], [candidate], "sequence"), blocks.count));
+  const candidate = substitute(args[0], [[over[0], asIndex(winner(indexOf(final)), over[0].extent - 1)]]);
+  return winner(asIndex(reduction(op, [final], [candidate], "sequence"), blocks.count - 1));
 }

@@ -4,8 +4,8 @@ import type { Backend, Buffer } from "../backend.ts";
 import { DTYPES, type TypedArray } from "../dtype.ts";
 import { filled, stored } from "../graph/build.ts";
 import { isHeavy, type Node } from "../graph/node.ts";
-import { sizeOf, spliced } from "../shape.ts";
-import { type Cutter, lastAtMost, WHOLE, window } from "./rules.ts";
+import { lastAtMost, sizeOf, spliced } from "../shape.ts";
+import { type Cutter, WHOLE, window } from "./rules.ts";
 import type { Survey } from "./survey.ts";
 
 /** What the blocks of a pass share. */

@@ -8,9 +8,9 @@ import type { Node } from "../graph/node.ts";
 import { operandBytes, sortedGraph } from "../graph/walk.ts";
 import { accumulatorOf } from "../ir/expr.ts";
 import { type Fold, isSearch } from "../ops.ts";
-import { checkStorable, sizeOf } from "../shape.ts";
+import { checkStorable, lastAtMost, sizeOf } from "../shape.ts";
 import type { Block, Pass } from "./block.ts";
-import { alike, axesUnder, lastAtMost, viewRule, WHOLE } from "./rules.ts";
+import { alike, axesUnder, viewRule, WHOLE } from "./rules.ts";
 import type { Survey } from "./survey.ts";
 
 /** Computes one node in a pass. Jobs of the same `length` share their blocks. */

@@ -4,7 +4,7 @@ import { along, broadcast, concat, expand, make, pad, reshape, scalar, segment, 
 import { keptAxesOf, type Origin, padAxes, viewAxes } from "../graph/layout.ts";
 import type { Node, Routine } from "../graph/node.ts";
 import type { Fold } from "../ops.ts";
-import { range, type Shape, sizeOf, spliced } from "../shape.ts";
+import { lastAtMost, range, type Shape, sizeOf, spliced } from "../shape.ts";
 
 /** The axis of an input that a block needs all of. */
 export const WHOLE = -1;
@@ -36,17 +36,6 @@ export function window(x: Node, axis: number, start: number, length: number): No
     steps: along(i, x.shape.length),
   }));
   return view(x, spliced(x.shape, axis, 1, length), axes);
-}
-
-/** The last place in the rising `values` whose value is at most `limit`. */
-export function lastAtMost(values: ArrayLike<number>, limit: number): number {
-  let low = 0, high = values.length - 1;
-  while (low < high) {
-    const middle = low + high + 1 >>> 1;
-    if (values[middle] <= limit) low = middle;
-    else high = middle - 1;
-  }
-  return low;
 }
 
 /** Where each piece of a concatenation starts, and where the last ends. */

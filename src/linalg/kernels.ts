@@ -1,7 +1,7 @@
 // The kernels that a factorisation launches, in place on arrays that lie in the heap.
 
 import type { FloatType } from "../../fusion/dtype.ts";
-import { combine, type Index, indexOf, lookup, Loop, plus } from "../../fusion/ir/affine.ts";
+import { asIndex, combine, type Index, indexOf, Loop, plus } from "../../fusion/ir/affine.ts";
 import { apply, convert, type Expr, load, reduction, type Slot, type Strategy } from "../../fusion/ir/expr.ts";
 import type { Phase, Statement } from "../../fusion/loops/program.ts";
 import type { Nest, RoutineCall } from "../../fusion/plan/plan.ts";
@@ -120,8 +120,7 @@ export function launchRotations(basis: Matrix, runs: Matrix): void {
   launch("rotation", "", [basis, runs], flops, (slots) => {
     const list = inLanes(runs, slots[1]), length = (runs.columns - 1) / 2;
     function numberAt(row: Index | number, most: number): Index {
-      const value = convert(list.get(row, 0), "int32");
-      return indexOf(lookup(value.loops, 0, most, value));
+      return asIndex(convert(list.get(row, 0), "int32"), most);
     }
     function rotate(x: LaneMatrix, run: Index): Statement[] {
       const first = numberAt(run, basis.rows);

@@ -2,7 +2,7 @@
 
 import { DTYPES, isFloat } from "../../fusion/dtype.ts";
 import type { LoopRoutine, Node } from "../../fusion/graph/node.ts";
-import { atMost, combine, div, type Index, indexOf, Loop, plus } from "../../fusion/ir/affine.ts";
+import { asIndex, atMost, combine, div, type Index, indexOf, Loop, plus } from "../../fusion/ir/affine.ts";
 import {
   apply,
   convert,
@@ -19,7 +19,7 @@ import { roundUp, unitsOf } from "../../fusion/loops/partition.ts";
 import { type Phase, serial, type Statement } from "../../fusion/loops/program.ts";
 import { range } from "../../fusion/shape.ts";
 import { SIGN } from "./keys.ts";
-import { asIndex, forEach, int } from "./statements.ts";
+import { forEach, int } from "./statements.ts";
 
 const BITS = 11, LEAST_NAN = 0x7f800001;
 const DIGITS = 1 << BITS;

@@ -1,5 +1,6 @@
 // Order statistics. They are gathers by the order of each row, which gives them derivatives.
 
+import { lastAtMost } from "../../fusion/shape.ts";
 import { type DType, isFloat } from "../../fusion/dtype.ts";
 import { LazuliError } from "../../fusion/errors.ts";
 import { along, cast, gather, reducedShape, reshape, scalar, view } from "../../fusion/graph/build.ts";
@@ -27,17 +28,6 @@ function ranksAround(places: readonly number[], last: number | undefined): numbe
   const ranks = last === undefined ? [] : [last];
   for (const place of places) ranks.push(Math.floor(place), Math.ceil(place));
   return ranks.sort((a, b) => a - b).filter((rank, i) => i === 0 || rank !== ranks[i - 1]);
-}
-
-/** Where `rank` is among ascending `ranks`. */
-function columnOf(ranks: readonly number[], rank: number): number {
-  let low = 0;
-  for (let high = ranks.length - 1; low < high;) {
-    const middle = low + high >>> 1;
-    if (ranks[middle] < rank) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** One element of each row. */
@@ -70,8 +60,8 @@ function quantileOf(given: Operand, q: number | readonly number[], options: Redu
   // Several levels lie along a last axis, so that the graph does not grow with their number.
   const ranked = (rankAt: (place: number) => number) =>
     places.length === 1
-      ? column(picked, columnOf(ranks, rankAt(places[0])))
-      : columnsOf(picked, places.map((place) => columnOf(ranks, rankAt(place))));
+      ? column(picked, lastAtMost(ranks, rankAt(places[0])))
+      : columnsOf(picked, places.map((place) => lastAtMost(ranks, rankAt(place))));
 
   const low = ranked(Math.floor), largest = isFloat(x.dtype) ? ranked(() => count - 1) : undefined;
   const value = fractions.some((fraction) => fraction > 0) ? between(low, ranked(Math.ceil), fractions) : low;

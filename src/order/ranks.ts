@@ -3,11 +3,11 @@
 
 import { isFloat } from "../../fusion/dtype.ts";
 import type { LoopRoutine, Node } from "../../fusion/graph/node.ts";
-import { combine, type Index, indexOf, Loop } from "../../fusion/ir/affine.ts";
+import { asIndex, combine, type Index, indexOf, Loop } from "../../fusion/ir/affine.ts";
 import { apply, convert, type Expr, load, newSlot, position, reduction } from "../../fusion/ir/expr.ts";
 import { unitsOf } from "../../fusion/loops/partition.ts";
 import { serial } from "../../fusion/loops/program.ts";
-import { asIndex, forEach, int } from "./statements.ts";
+import { forEach, int } from "./statements.ts";
 
 /** Fewer elements are sorted before the loops are planned. */
 const LEAST_SIZE = 2 ** 11;

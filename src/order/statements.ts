@@ -1,14 +1,10 @@
 // Shorthand for the loops that the sorts write.
 
-import { type Index, indexOf, lookup, Loop } from "../../fusion/ir/affine.ts";
+import { type Index, indexOf, Loop } from "../../fusion/ir/affine.ts";
 import { type Expr, literal } from "../../fusion/ir/expr.ts";
 import { nested, type Statement, type Store } from "../../fusion/loops/program.ts";
 
 export const int = (value: number): Expr => literal(value, "int32");
-
-export function asIndex(value: Expr, max: number): Index {
-  return indexOf(lookup(value.loops, 0, max, value));
-}
 
 export function forEach(count: Index | number, body: (i: Index) => Store[]): readonly Statement[] {
   const loop = new Loop(count);

@@ -1,6 +1,6 @@
 // The LU factorisation with partial pivoting, and what follows from it, as loops.
 
-import { combine, type Index, indexOf, lookup, plus } from "../../../fusion/ir/affine.ts";
+import { asIndex, combine, type Index, plus } from "../../../fusion/ir/affine.ts";
 import { apply, type Expr, position } from "../../../fusion/ir/expr.ts";
 import type { Statement } from "../../../fusion/loops/program.ts";
 import { transcendental } from "../../../fusion/math/transcendental.ts";
@@ -61,7 +61,7 @@ function eliminate(lanes: Lanes, a: LaneMatrix, width = 0, fill?: (b: LaneMatrix
 
     function choosePivot(j: Index, r: number): Statement[] {
       const found = fold("argmax", combine([j], [-1], n), (k) => apply("abs", lower.get(j, plus(j, k))));
-      const chosen = plus(j, indexOf(lookup(found.loops, 0, n, found)));
+      const chosen = plus(j, asIndex(found, n));
       const pivot = shares.get(r, j), negated = apply("negative", pivot);
       const divisor = apply("select", isZero(pivot), real(1), negated);
       return [
