@@ -162,6 +162,12 @@ describe.each(BACKENDS)("on %s", (_, settings) => {
     });
   }
 
+  check("a scatter whose index is added to itself again and again", () => {
+    let places = lz.add(lz.evaluate(lz.zeros([20_000, 1], { dtype: "int32" })), lz.multiply(lz.arange(16), 0));
+    for (let i = 0; i < 40; i++) places = lz.add(places, places);
+    expect(lz.accumarray(places, 1, { size: 160 }).toArray()[0]).toBe(320_000);
+  });
+
   check("float32 rows that meet in one place do not drift", () => {
     const rows = lz.evaluate(lz.f32.full([100_000, 40], 0.1)), index = lz.zeros([100_000], { dtype: "int32" });
     const banded = lz.add(lz.expandDims(lz.evaluate(index), { axis: 1 }), lz.arange(0, 200_000, 5000));

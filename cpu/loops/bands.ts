@@ -18,8 +18,10 @@ export interface Scatter {
   readonly place?: Index;
 }
 
-function addendsOf(value: Expr): Expr[] {
-  return value.kind === "apply" && value.op === "add" ? value.args.flatMap(addendsOf) : [value];
+/** Sums share their parts, so with no bound on the `depth` this could take exponential time. */
+function addendsOf(value: Expr, depth = 4): Expr[] {
+  const isSum = depth > 0 && value.kind === "apply" && value.op === "add";
+  return isSum ? value.args.flatMap((arg) => addendsOf(arg, depth - 1)) : [value];
 }
 
 function holdsFor(loops: readonly Loop[], condition: Expr): Expr {
